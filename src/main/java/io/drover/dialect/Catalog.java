@@ -8,23 +8,15 @@ import io.drover.model.Index;
 import io.drover.model.Sequence;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,22 +42,13 @@ import java.util.stream.Stream;
  */
 public abstract class Catalog {
     private static final int TABLES_PER_QUERY = 500;
-    private static final Pattern PLACEHOLDER = Pattern.compile("(?<!:):(schema|tables)\\b");
 
-    private final Map<String, String> queries = new HashMap<>();
+    private final SqlFile queries;
     private final Syntax syntax;
 
     protected Catalog(Syntax syntax) {
         this.syntax = syntax;
-        try (InputStream file = Objects.requireNonNull(getClass().getResourceAsStream("catalog.sql"))) {
-            String[] sections = new String(file.readAllBytes(), StandardCharsets.UTF_8).split("-- name: ", -1);
-            for (int i = 1; i < sections.length; i++) {
-                String[] nameAndSql = sections[i].split("\n", 2);
-                queries.put(nameAndSql[0].strip(), nameAndSql[1].strip());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        this.queries = new SqlFile(getClass(), "catalog.sql");
     }
 
     /** The column that a row of the {@code columns} query describes. */
@@ -142,11 +125,7 @@ public abstract class Catalog {
     /** Runs a named query. A subclass may override this to complete rows that one query cannot give. */
     protected List<Row> query(Sql.Source source, String name, String schema, List<String> tables) throws SQLException {
         String list = tables.stream().map(syntax::string).collect(Collectors.joining(", "));
-        String sql = PLACEHOLDER
-                .matcher(Objects.requireNonNull(queries.get(name), name))
-                .replaceAll(match ->
-                        Matcher.quoteReplacement(match.group(1).equals("schema") ? syntax.string(schema) : list));
-        return source.query(sql);
+        return source.query(queries.fill(name, Map.of("schema", syntax.string(schema), "tables", list)));
     }
 
     private List<Row> query(Sql.Source source, String name, List<TableName> group) throws SQLException {

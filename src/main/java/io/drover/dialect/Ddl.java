@@ -168,6 +168,32 @@ public abstract class Ddl {
         return alter(table) + "DROP CONSTRAINT " + syntax.quote(check.name());
     }
 
+    /** Adds a nullable column. */
+    public String addColumn(TableName table, Column column) {
+        return alter(table) + "ADD " + column(column);
+    }
+
+    /**
+     * Gives a column another declaration, or lets it be NULL. All else about it stays: its values, default, identity,
+     * comment, indexes and keys. It fails rather than change a value.
+     */
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        String alter = alter(table.name()) + "ALTER COLUMN " + syntax.quote(present.name());
+        List<String> statements = new ArrayList<>();
+        if (!wanted.declaration().equals(present.declaration())) {
+            statements.add(alter + " SET DATA TYPE " + wanted.declaration() + collation(wanted));
+        }
+        if (wanted.nullable() && !present.nullable()) {
+            statements.add(alter + " DROP NOT NULL");
+        }
+        return statements;
+    }
+
+    /** Makes the open transaction check each constraint at once, if it could put some off until its commit. */
+    public Optional<String> checkImmediately() {
+        return Optional.empty();
+    }
+
     /** Makes {@code next} the number of the next row that is inserted without one. */
     public String restartIdentity(TableName table, Column column, long next) {
         return alter(table) + "ALTER COLUMN " + syntax.quote(column.name()) + " RESTART WITH " + next;

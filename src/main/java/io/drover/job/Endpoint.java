@@ -13,6 +13,16 @@ public record Endpoint(
         @Nullable String user,
         @Nullable String password) {
 
+    /** The target of a job whose changes go only to Kafka or to a route. */
+    public static final Endpoint NONE = new Endpoint("nowhere", "", null, null);
+
+    /** The source of a job that applies topics. */
+    public static final Endpoint KAFKA = new Endpoint("kafka", "", null, null);
+
+    public boolean isDatabase() {
+        return !url.isEmpty();
+    }
+
     @Override
     public String toString() {
         return label;

@@ -24,7 +24,8 @@ public record Job(
     public enum Mode {
         COPY,
         SYNC,
-        INCREMENTAL
+        INCREMENTAL,
+        CDC
     }
 
     public Job {

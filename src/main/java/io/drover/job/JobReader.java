@@ -51,11 +51,30 @@ final class JobReader {
         String name = keys.required("name").text();
         Mode mode =
                 keys.optional("mode").map(value -> value.as(JobReader::mode)).orElse(Mode.COPY);
+        boolean isCdc = mode == Mode.CDC;
+        boolean fromKafka = keys.required("from").text().equals("kafka")
+                && !project.connections().containsKey("kafka");
+        if (fromKafka && (!isCdc || keys.optional("kafka").isEmpty())) {
+            throw keys.required("from")
+                    .error("A job from Kafka needs 'mode: cdc' and 'kafka: {brokers: ...}': add them.");
+        }
+        if (isCdc && keys.optional("query").isPresent()) {
+            throw keys.required("query").error("Triggers capture tables, not queries: use 'tables', or the mode sync.");
+        }
+        boolean hasOtherSink = isCdc
+                && !fromKafka
+                && (keys.optional("kafka").isPresent()
+                        || keys.optional("fan_out").isPresent());
+        Endpoint from =
+                fromKafka ? Endpoint.KAFKA : keys.required("from").as(text -> project.endpoint(text, name + ".from"));
+        Endpoint to = hasOtherSink && keys.optional("to").isEmpty()
+                ? Endpoint.NONE
+                : keys.required("to").as(text -> project.endpoint(text, name + ".to"));
         return new Job(
                 name,
                 mode,
-                keys.required("from").as(text -> project.endpoint(text, name + ".from")),
-                keys.required("to").as(text -> project.endpoint(text, name + ".to")),
+                from,
+                to,
                 keys.optional("cron").map(value -> value.as(Cron::parse)).orElse(null),
                 keys.optional("query").isPresent() ? List.of(query(keys, mode)) : tables(keys, mode),
                 keys.optional("exclude").map(JobReader::patterns).orElse(List.of()));

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  * A folder, and what its {@code drover.yaml} says.
  *
  * @param connections by name, in the order written
+ * @param state holds the state of sinks that are no database; without it their source does
  */
 public record Project(
         Path dir,
         Map<String, Endpoint> connections,
         @Nullable ConfigTable configTable,
+        @Nullable Endpoint state,
         List<Job> jobs) {
 
     public Project {

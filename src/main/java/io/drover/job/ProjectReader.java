@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the top level of {@code drover.yaml}. */
 final class ProjectReader {
     static final String FILE_NAME = "drover.yaml";
-    private static final List<String> KEYS = List.of("connections", "config_table", "jobs");
+    private static final List<String> KEYS = List.of("connections", "config_table", "state", "jobs");
     private static final List<String> CONNECTION_KEYS = List.of("url", "user", "password");
     private static final List<String> CONFIG_TABLE_KEYS = List.of("connection", "table", "file", "poll");
 
@@ -27,12 +27,15 @@ final class ProjectReader {
                 file.toString(), text(dir, file), text -> Placeholders.fill(text, environment), KEYS);
         Map<String, Endpoint> connections =
                 root.optional("connections").map(ProjectReader::connections).orElse(Map.of());
-        Project connected = new Project(dir, connections, null, List.of());
+        Project connected = new Project(dir, connections, null, null, List.of());
         return new Project(
                 dir,
                 connections,
                 root.optional("config_table")
                         .map(value -> configTable(value, connected))
+                        .orElse(null),
+                root.optional("state")
+                        .map(value -> value.as(name -> connected.connection(name, "state")))
                         .orElse(null),
                 root.optional("jobs")
                         .map(value -> JobReader.readAll(value, connected))

@@ -17,8 +17,10 @@ final class SyncKeys {
             List.of("target_where", "deletes", "deleted_column", "allow_mass_delete", "flag", "history", "fan_out");
     private static final List<String> OF_INCREMENTAL = List.of("watermark", "lookback", "reconcile");
 
+    private static final List<String> OF_CDC = List.of("capture", "retain", "kafka");
+
     /** A copy takes {@code key} too, which {@code verify} uses. */
-    static final List<String> ALL = Stream.of(List.of("key"), OF_SYNC, OF_INCREMENTAL)
+    static final List<String> ALL = Stream.of(List.of("key"), OF_SYNC, OF_INCREMENTAL, OF_CDC)
             .flatMap(List::stream)
             .toList();
 
@@ -34,7 +36,8 @@ final class SyncKeys {
                 keys,
                 OF_SYNC.stream().filter(key -> !key.equals("target_where")).toList(),
                 mode != Job.Mode.COPY,
-                "sync or incremental");
+                "sync, incremental or cdc");
+        refuseOutside(keys, OF_CDC, mode == Job.Mode.CDC, "cdc");
         refuseOutside(keys, OF_INCREMENTAL, mode == Job.Mode.INCREMENTAL, "incremental");
         refuseOutside(keys, List.of("load"), mode == Job.Mode.COPY, "copy");
         SyncOptions.Deletes deletes =
@@ -65,7 +68,17 @@ final class SyncKeys {
                 mode == Job.Mode.INCREMENTAL ? watermark(keys) : null,
                 keys.optional("fan_out")
                         .map(value -> value.as(SyncKeys::directEndpoint))
-                        .orElse(null));
+                        .orElse(null),
+                mode == Job.Mode.CDC ? cdc(keys) : null);
+    }
+
+    private static CdcOptions cdc(Section keys) {
+        return new CdcOptions(
+                keys.optional("capture")
+                        .map(value -> value.oneOf(Map.of("keys", false, "rows", true)))
+                        .orElse(false),
+                keys.optional("retain").map(value -> value.as(Durations::parse)).orElse(CdcOptions.DEFAULT.retain()),
+                keys.optional("kafka").map(KafkaOptions::read).orElse(null));
     }
 
     private static void refuseOutside(Section keys, List<String> names, boolean allowed, String modes) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param targetWhere the job's {@code where} in the target's SQL, which bounds what may be deleted
  * @param deletedColumn marks a soft delete; null if the flag's label does, or deletes are not soft
  * @param fanOut the {@code direct:} endpoint that gets each change after it is committed
+ * @param cdc null unless changes are captured
  */
 public record SyncOptions(
         List<String> key,
@@ -23,10 +24,11 @@ public record SyncOptions(
         @Nullable FlagColumn flag,
         @Nullable History history,
         @Nullable Watermark watermark,
-        @Nullable String fanOut) {
+        @Nullable String fanOut,
+        @Nullable CdcOptions cdc) {
 
     public static final SyncOptions NONE =
-            new SyncOptions(List.of(), null, Deletes.HARD, false, null, null, null, null, null);
+            new SyncOptions(List.of(), null, Deletes.HARD, false, null, null, null, null, null, null);
 
     public enum Deletes {
         HARD,
@@ -77,6 +79,18 @@ public record SyncOptions(
                 flag,
                 keepHistory && history == null ? History.DEFAULT : history,
                 watermark,
-                fanOut);
+                fanOut,
+                cdc);
+    }
+
+    public SyncOptions withCdc(CdcOptions value) {
+        return new SyncOptions(
+                key, targetWhere, deletes, allowMassDelete, deletedColumn, flag, history, watermark, fanOut, value);
+    }
+
+    /** For the database target of captured changes, which fan out from their shadow table instead. */
+    public SyncOptions forTarget(List<String> uniqueKey) {
+        return new SyncOptions(
+                uniqueKey, targetWhere, deletes, allowMassDelete, deletedColumn, flag, history, null, null, cdc);
     }
 }

@@ -3,6 +3,7 @@ package io.drover.service;
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
+import io.drover.model.ConfigException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -16,6 +17,9 @@ public final class Databases implements AutoCloseable {
     private final Map<Endpoint, Database> open = new ConcurrentHashMap<>();
 
     public Database get(Endpoint endpoint) {
+        if (!endpoint.isDatabase()) {
+            throw new ConfigException("This command needs a database at both ends of the job: name another job.");
+        }
         // A server that is slow to answer holds up only those who want that server.
         synchronized (locks.computeIfAbsent(endpoint, key -> new Object())) {
             Database database = open.get(endpoint);

@@ -24,7 +24,7 @@ class ConfigRowsTest {
     private static final Job NIGHTLY =
             new Job("nightly", Job.Mode.COPY, ONE, TEN, null, List.of(TableSpec.of("*", Load.REPLACE)), List.of());
     private static final Project PROJECT =
-            new Project(Path.of("."), Map.of("1", ONE, "10", TEN), null, List.of(NIGHTLY));
+            new Project(Path.of("."), Map.of("1", ONE, "10", TEN), null, null, List.of(NIGHTLY));
     private static final String DEFAULTS = "{names: lower, stamp: etl_date}";
 
     @Test

@@ -278,7 +278,7 @@ class ProjectTest {
 
     @Test
     void needsTheFolderButNotTheFile() throws IOException {
-        Project empty = new Project(dir, Map.of(), null, List.of());
+        Project empty = new Project(dir, Map.of(), null, null, List.of());
         assertThat(Project.load(dir)).isEqualTo(empty);
         assertThatThrownBy(() -> Project.load(dir.resolve("absent"))).hasMessageContaining("no folder");
         Files.writeString(dir.resolve("drover.yml"), "");

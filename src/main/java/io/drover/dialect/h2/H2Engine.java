@@ -97,6 +97,7 @@ public final class H2Engine implements Engine {
                 new H2Ddl(syntax),
                 new H2Rows(syntax),
                 new H2Server(new Server.Facts(
-                        "H2 " + row.text("version"), host + row.text("place"), row.text("db"), row.text("home"))));
+                        "H2 " + row.text("version"), host + row.text("place"), row.text("db"), row.text("home"))),
+                new io.drover.dialect.PendingCapture(syntax));
     }
 }

@@ -124,6 +124,7 @@ public final class MySqlEngine implements Engine {
                 new MySqlCatalog(syntax, types, flavor),
                 new MySqlDdl(syntax, flavor),
                 new MySqlRows(syntax, flavor),
-                new MySqlServer(syntax, flavor));
+                new MySqlServer(syntax, flavor),
+                new io.drover.dialect.PendingCapture(syntax));
     }
 }

@@ -149,6 +149,7 @@ public final class OracleEngine implements Engine {
                 new OracleCatalog(syntax, types),
                 new OracleDdl(syntax),
                 new OracleRows(syntax, types),
-                new OracleServer(facts, settings.repertoire()));
+                new OracleServer(facts, settings.repertoire()),
+                new io.drover.dialect.PendingCapture(syntax));
     }
 }

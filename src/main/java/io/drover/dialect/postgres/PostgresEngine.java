@@ -118,6 +118,7 @@ public final class PostgresEngine implements Engine {
                 new PostgresCatalog(syntax, types),
                 new PostgresDdl(syntax, settings.version()),
                 new PostgresRows(syntax, settings),
-                new PostgresServer(settings));
+                new PostgresServer(settings),
+                new io.drover.dialect.PendingCapture(syntax));
     }
 }

@@ -120,6 +120,7 @@ public final class SqlServerEngine implements Engine {
                 new SqlServerCatalog(syntax, types, edition),
                 edition.babelfish() ? new Babelfish.Statements(syntax, edition) : new SqlServerDdl(syntax, edition),
                 new SqlServerRows(syntax, edition, server),
-                server);
+                server,
+                new io.drover.dialect.PendingCapture(syntax));
     }
 }

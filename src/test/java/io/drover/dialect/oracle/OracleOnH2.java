@@ -84,6 +84,7 @@ public final class OracleOnH2 implements Engine {
                 oracle.catalog(),
                 oracle.ddl(),
                 oracle.rows(),
-                h2.dialect(connection).server());
+                h2.dialect(connection).server(),
+                oracle.capture());
     }
 }

@@ -1,0 +1,86 @@
+package io.drover.dialect;
+
+import io.drover.model.Counter;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Positions for any engine: committed rows are stamped with a batch number, and a position is the last batch taken.
+ * A shadow table's index is on {@link Shadow#BATCH} and {@link Shadow#ID}, and a new row has {@link #UNSTAMPED}.
+ */
+public class Batches implements Positions {
+    public static final long UNSTAMPED = 999_999_999_999_999_999L;
+
+    protected static final int ROWS_PER_BATCH = 4_000;
+    private static final int IDS_PER_LIST = 1_000;
+
+    protected final Syntax syntax;
+    protected final String batch;
+    protected final String id;
+
+    public Batches(Syntax syntax) {
+        this.syntax = syntax;
+        this.batch = syntax.quote(syntax.fold(Shadow.BATCH));
+        this.id = syntax.quote(syntax.fold(Shadow.ID));
+    }
+
+    @Override
+    public String beginning() {
+        return "0";
+    }
+
+    @Override
+    public String after(String position) {
+        return batch + " > " + Long.parseLong(position);
+    }
+
+    @Override
+    public String upTo(String position) {
+        return batch + " <= " + Long.parseLong(position);
+    }
+
+    @Override
+    public Advance advance(Connection connection, TableName shadow, String from, long rows, Counter counter)
+            throws SQLException {
+        long furthest = Long.parseLong(from) + Math.max(1, rows / ROWS_PER_BATCH);
+        // With this bound, a row that commits while the others are being found cannot be overtaken by its successor.
+        Row newest = Sql.one(connection, "SELECT MAX(" + id + ") AS newest" + unstamped(shadow));
+        boolean complete = newest.optional("newest").isEmpty();
+        long[] last = {counter.last(connection)};
+        while (!complete && last[0] < furthest) {
+            int[] stamped = {0};
+            Sql.transaction(connection, it -> {
+                last[0] = counter.next(it);
+                stamped[0] = stamp(it, shadow, last[0], newest.number("newest"));
+            });
+            complete = stamped[0] < ROWS_PER_BATCH;
+        }
+        return new Advance(Long.toString(Math.min(last[0], furthest)), complete && last[0] <= furthest);
+    }
+
+    /** The FROM and WHERE of a query for the committed rows that have no batch, which waits for no lock. */
+    protected String unstamped(TableName shadow) {
+        return " FROM " + syntax.from(shadow) + " WHERE " + batch + " = " + UNSTAMPED;
+    }
+
+    /** Stamps the oldest committed rows up to an id, {@link #ROWS_PER_BATCH} if there are so many, and counts them. */
+    protected int stamp(Connection connection, TableName shadow, long number, long newest) throws SQLException {
+        List<String> ids = Sql.query(
+                        connection,
+                        "SELECT " + id + " AS id" + unstamped(shadow) + " AND " + id + " <= " + newest + " ORDER BY "
+                                + id + " " + syntax.window(0, ROWS_PER_BATCH))
+                .stream()
+                .map(row -> Long.toString(row.number("id")))
+                .toList();
+        for (int start = 0; start < ids.size(); start += IDS_PER_LIST) {
+            String list = String.join(", ", ids.subList(start, Math.min(ids.size(), start + IDS_PER_LIST)));
+            Sql.execute(
+                    connection,
+                    "UPDATE " + syntax.quote(shadow) + " SET " + batch + " = " + number + " WHERE " + batch + " = "
+                            + UNSTAMPED + " AND " + id + " IN (" + list + ")");
+        }
+        return ids.size();
+    }
+}

@@ -1,0 +1,116 @@
+package io.drover.dialect;
+
+import io.drover.model.Column;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * An engine's triggers and shadow tables, as {@link Shadow} describes them. Their text stands in {@code capture.sql}
+ * beside each subclass. The application must not notice them: its generated ids and row counts stay as they were, it
+ * needs no new grant, and adding, widening or dropping a column outside the key does not make its writes fail.
+ */
+public abstract class Capture {
+    private static final Pattern OWN_TRIGGER = Pattern.compile("(?i)drover_.*_\\p{XDigit}{8}");
+
+    protected final Syntax syntax;
+
+    protected Capture(Syntax syntax) {
+        this.syntax = syntax;
+    }
+
+    /** Whether Drover gave a trigger this name. */
+    public static boolean isOwn(String trigger) {
+        return OWN_TRIGGER.matcher(trigger).matches();
+    }
+
+    /**
+     * A name that changes with the trigger's text. So a new trigger is created before the one that it replaces is
+     * dropped, and no change falls between them.
+     *
+     * @param text all of its definition but the name
+     */
+    protected final String triggerName(Shadow shadow, String event, String text) {
+        return syntax.distinctName(
+                syntax.fold("drover_") + shadow.table().name().name() + syntax.fold("_" + event), text);
+    }
+
+    /** Whether a column can be part of a key: a trigger can read it, and a query can find its exact values. */
+    public boolean isComparable(Column column) {
+        return syntax.canRange(column);
+    }
+
+    /** Why this table cannot be captured so, or what its owner should know first. It writes nothing. */
+    public List<Server.Finding> check(Connection connection, Shadow shadow) throws SQLException {
+        return List.of();
+    }
+
+    /**
+     * The nullable shadow column for a column of the table. It is of the same kind, and as wide as the kind allows, so
+     * that the table's column can be widened without a trigger failing or cutting a value.
+     */
+    public abstract Column widest(Column column, String name);
+
+    /** The shadow table's columns, but for its own. */
+    public final List<Column> columns(Shadow shadow) {
+        List<Column> columns = new ArrayList<>();
+        shadow.kept().forEach(column -> columns.add(widest(column, Shadow.nameOf(syntax, column))));
+        if (shadow.images()) {
+            shadow.kept().forEach(column -> columns.add(widest(column, Shadow.beforeName(syntax, column))));
+        }
+        return columns;
+    }
+
+    /**
+     * Creates the shadow table with these columns and its own, its index, and what else it needs. Each of its own but
+     * the operation has a default, so that rows can be copied in from a hand-made table.
+     */
+    public abstract List<String> createShadow(Shadow shadow, List<Column> columns);
+
+    /** Drops all that {@link #createShadow} made. */
+    public List<String> dropShadow(TableName shadow) {
+        return List.of("DROP TABLE " + syntax.quote(shadow));
+    }
+
+    /** The triggers that fill each of these shadow tables, on any table. For the same input their names are the same. */
+    public abstract Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows)
+            throws SQLException;
+
+    /** The triggers on the tables of these schemas, whoever made them. */
+    public abstract List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException;
+
+    /**
+     * For each table of which the engine shows it, a text that changes when rows leave without a trigger, as by
+     * TRUNCATE. It may also change when none did, at the price of a comparison, but not through ordinary writes.
+     */
+    public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
+        return Map.of();
+    }
+
+    public Positions positions() {
+        return new Batches(syntax);
+    }
+
+    /** A shadow table as the FROM of a query that has a condition of {@link Positions#after} alone, and may not wait. */
+    public String withoutWaiting(TableName shadow) {
+        return syntax.from(shadow);
+    }
+
+    /** The same for a query that also has one of {@link Positions#upTo}, and so must skip no row. */
+    public String settled(TableName shadow) {
+        return syntax.from(shadow);
+    }
+
+    /** Deletes at most so many rows that meet a condition of {@link Positions#upTo} and more. It delays no writer. */
+    public abstract String purge(TableName shadow, String condition, int rows);
+
+    /** A statement as it stands in a script for the engine's own client, with what ends it there. */
+    public String inScript(String statement) {
+        return statement + ";";
+    }
+}

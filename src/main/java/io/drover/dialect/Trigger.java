@@ -1,0 +1,23 @@
+package io.drover.dialect;
+
+import io.drover.model.TableName;
+import java.util.List;
+
+/**
+ * A trigger as a catalog has it.
+ *
+ * @param table the one that it is on
+ * @param body its text, with that of any function that it calls; empty if the login may not read it
+ * @param version changes when it is made anew, disabled or enabled, as far as the engine shows that
+ * @param drop the statements that remove it, and any function that Drover made for it
+ */
+public record Trigger(TableName table, String name, boolean enabled, String body, String version, List<String> drop) {
+
+    /**
+     * A trigger to create.
+     *
+     * @param name see {@link Capture#triggerName}
+     * @param create statements that may be run again if the last did not happen
+     */
+    public record Design(TableName table, String name, List<String> create) {}
+}
