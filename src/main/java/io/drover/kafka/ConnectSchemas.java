@@ -1,0 +1,77 @@
+package io.drover.kafka;
+
+import io.drover.model.Json;
+import io.drover.model.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The schemas that Kafka Connect's JSON converter puts beside a key and a value. */
+final class ConnectSchemas {
+    private ConnectSchemas() {}
+
+    static String ofKey(Layout layout, String topic) {
+        return Json.write(struct(
+                topic + ".Key",
+                false,
+                layout.key().stream()
+                        .map(field -> of(field, field.column().nullable()))
+                        .toList()));
+    }
+
+    /** Every column outside the key is optional, since a delete may come with its key alone. */
+    static String ofValue(Layout layout, String topic) {
+        List<Map<String, Object>> columns = layout.fields().stream()
+                .map(field ->
+                        of(field, field.column().nullable() || !layout.key().contains(field)))
+                .toList();
+        List<Map<String, Object>> source = new ArrayList<>();
+        List.of("connector", "name", "db", "schema", "table", "snapshot")
+                .forEach(name -> source.add(plain(name, "string")));
+        source.add(plain("ts_ms", "int64"));
+        return Json.write(struct(
+                topic + ".Envelope",
+                false,
+                List.of(
+                        named("before", struct(topic + ".Value", true, columns)),
+                        named("after", struct(topic + ".Value", true, columns)),
+                        named("source", struct("io.drover.Source", false, source)),
+                        plain("op", "string"),
+                        plain("ts_ms", "int64"))));
+    }
+
+    private static Map<String, Object> of(Field field, boolean optional) {
+        Wire wire = field.wire();
+        Map<String, Object> schema = Json.object("type", wire.schemaType(), "optional", optional);
+        if (!wire.schemaName().isEmpty()) {
+            schema.put("name", wire.schemaName());
+            schema.put("version", 1);
+        }
+        if (wire == Wire.DECIMAL) {
+            ValueType type = field.column().type();
+            schema.put(
+                    "parameters",
+                    Json.object(
+                            "scale",
+                            String.valueOf(type.scale()),
+                            "connect.decimal.precision",
+                            String.valueOf(type.size())));
+        } else if (wire == Wire.SCALED) {
+            schema.put("fields", List.of(plain("scale", "int32"), plain("value", "bytes")));
+        }
+        return named(field.column().name(), schema);
+    }
+
+    private static Map<String, Object> struct(String name, boolean optional, List<Map<String, Object>> fields) {
+        return Json.object("type", "struct", "fields", fields, "optional", optional, "name", name);
+    }
+
+    private static Map<String, Object> plain(String name, String type) {
+        return named(name, Json.object("type", type, "optional", false));
+    }
+
+    private static Map<String, Object> named(String name, Map<String, Object> schema) {
+        schema.put("field", name);
+        return schema;
+    }
+}

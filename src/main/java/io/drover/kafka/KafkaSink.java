@@ -1,0 +1,134 @@
+package io.drover.kafka;
+
+import io.drover.apply.EventSink;
+import io.drover.job.KafkaOptions;
+import io.drover.model.DroverException;
+import io.drover.model.Event;
+import io.drover.model.Events;
+import io.drover.model.Special;
+import io.drover.plan.Refusal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.apache.camel.component.kafka.KafkaConstants;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.DefaultMessage;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/** One table's topic. Its events go through the route {@code direct:kafka}, in Debezium's envelope. */
+public final class KafkaSink implements EventSink {
+    private static final String ROUTE = "direct:kafka";
+
+    private final CamelContext context;
+    private final KafkaOptions options;
+    private final String topic;
+    private volatile @Nullable Cluster prepared;
+
+    public KafkaSink(CamelContext context, KafkaOptions options, Events.Origin origin) {
+        this.context = context;
+        this.options = options;
+        this.topic = TopicNames.of(options, origin);
+    }
+
+    @Override
+    public String name() {
+        return "kafka " + topic + " at " + options.brokers();
+    }
+
+    @Override
+    public List<Refusal> send(Events events) {
+        Layout layout = Layout.of(events, options.format());
+        EnvelopeWriter writer = new EnvelopeWriter(layout, events.origin(), options, topic);
+        Map<Integer, Refusal> refusals = new TreeMap<>();
+        List<Parcel> parcels = new ArrayList<>();
+        List<Message> records = new ArrayList<>();
+        for (int position = 0; position < events.list().size(); position++) {
+            Event event = events.list().get(position);
+            try {
+                byte[] key = writer.key(event);
+                records.add(record(new Parcel(position, key), writer.value(event), parcels));
+                if (event.type() == Event.Type.DELETE) {
+                    records.add(record(new Parcel(position, key), null, parcels));
+                }
+            } catch (Field.Unfit e) {
+                refusals.put(position, new Refusal(position, e.column, e.reason));
+            }
+        }
+        route(events, layout, records);
+        for (Parcel parcel : parcels) {
+            Exception failure = parcel.failure;
+            if (failure instanceof RecordTooLargeException) {
+                refusals.put(
+                        parcel.position,
+                        new Refusal(
+                                parcel.position,
+                                "",
+                                "the record is too large for Kafka: raise max.request.size in 'properties', and the topic's max.message.bytes"));
+            } else if (failure != null) {
+                throw Clients.of(options).explain(failure, topic);
+            } else if (!parcel.delivered) {
+                throw new DroverException("The route " + ROUTE + " ended before the broker had every record for "
+                        + topic + ", so none was acknowledged: correct the route.");
+            }
+        }
+        return List.copyOf(refusals.values());
+    }
+
+    private Message record(Parcel parcel, byte @Nullable [] value, List<Parcel> sent) {
+        sent.add(parcel);
+        Message record = new DefaultMessage(context);
+        record.setHeader(KafkaConstants.KEY, parcel);
+        record.setBody(value);
+        return record;
+    }
+
+    private void route(Events events, Layout layout, List<Message> records) {
+        Exchange exchange = new DefaultExchange(context);
+        exchange.setProperty("DroverTable", events.origin().table().name());
+        exchange.setProperty("DroverTopic", topic);
+        exchange.getMessage().setHeader(Layout.HEADER, layout.header());
+        exchange.getMessage().setBody(records);
+        cluster(events).send(ROUTE, exchange);
+        if (exchange.getException() != null) {
+            prepared = null;
+            throw Clients.of(options).explain(exchange.getException(), topic);
+        }
+    }
+
+    private Cluster cluster(Events events) {
+        Cluster cluster = prepared;
+        if (cluster == null) {
+            cluster = Cluster.of(context, options);
+            cluster.prepare(topic, options.partitions(), events);
+            prepared = cluster;
+        }
+        return cluster;
+    }
+
+    /** Each key is in the order of {@link Events#key}. One of another form is no row of this table. */
+    @Override
+    public void forEachKey(Events shape, Consumer<@Nullable Object[]> consumer) {
+        RowParser parser = new RowParser(Layout.of(shape, options.format()).key());
+        TopicScan.forEach(Clients.of(options), topic, record -> {
+            if (record.key() == null || record.value() == null) {
+                return;
+            }
+            @Nullable Object[] key;
+            try {
+                key = parser.read(record.key(), options.format().schemas());
+            } catch (IllegalArgumentException anotherForm) {
+                return;
+            }
+            if (Special.areWritable(Arrays.asList(key))) {
+                consumer.accept(key);
+            }
+        });
+    }
+}

@@ -1,0 +1,72 @@
+package io.drover.kafka;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a JSON object of exactly these fields, in any order, as a row. */
+final class RowParser {
+    static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    private final List<Field> fields;
+    private final Map<String, Integer> places = new HashMap<>();
+
+    RowParser(List<Field> fields) {
+        this.fields = fields;
+        fields.forEach(field -> places.put(field.column().name(), places.size()));
+    }
+
+    /** @throws IllegalArgumentException if the document is no such row */
+    @Nullable
+    Object[] read(byte[] document, boolean hasSchema) {
+        try (JsonParser json = payloadOf(document, hasSchema)) {
+            return read(json);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("it is not JSON", e);
+        }
+    }
+
+    /** A parser that stands at the start of what a key or a value says. */
+    static JsonParser payloadOf(byte[] document, boolean hasSchema) throws IOException {
+        JsonParser json = JSON.createParser(document);
+        json.nextToken();
+        while (hasSchema && json.nextToken() == JsonToken.FIELD_NAME) {
+            json.nextToken();
+            if ("payload".equals(json.currentName())) {
+                break;
+            }
+            json.skipChildren();
+        }
+        return json;
+    }
+
+    @Nullable
+    Object[] read(JsonParser json) throws IOException {
+        @Nullable Object[] row = new Object[fields.size()];
+        int found = 0;
+        for (boolean isObject = json.hasToken(JsonToken.START_OBJECT);
+                isObject && json.nextToken() == JsonToken.FIELD_NAME;
+                found++) {
+            Integer place = places.get(json.currentName());
+            if (place == null) {
+                throw new IllegalArgumentException("it has the unknown field " + json.currentName());
+            }
+            json.nextToken();
+            row[place] = fields.get(place).read(json);
+        }
+        if (found != row.length) {
+            throw new IllegalArgumentException("it has " + found + " fields, not " + row.length);
+        }
+        return row;
+    }
+}

@@ -1,0 +1,279 @@
+package io.drover.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.drover.apply.EventSink;
+import io.drover.job.KafkaOptions;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.model.Event;
+import io.drover.model.Events;
+import io.drover.model.Special;
+import io.drover.model.TableName;
+import io.drover.model.Utf8;
+import io.drover.model.ValueType;
+import io.drover.service.XmlRoutes;
+import io.drover.testing.Await;
+import io.drover.testing.Broker;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.camel.builder.NoErrorHandlerBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KafkaSinkTest {
+    private static final Column ID = Column.of("id", ValueType.integer(64), "bigint");
+    private static final Column NOTE = Column.of("note", ValueType.text(0), "text");
+    private static final Instant TIME = Instant.ofEpochMilli(1_700_000_000_123L);
+
+    private static Broker broker;
+    private static DefaultCamelContext camel;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws Exception {
+        broker = new Broker(folder);
+        camel = camel(folder);
+    }
+
+    @AfterAll
+    static void stop() {
+        camel.stop();
+        broker.close();
+    }
+
+    @Test
+    void eachKeysEventsArriveInOrderInACompactedTopic() throws Exception {
+        KafkaSink sink = sink("订单", Map.of());
+        assertThat(sink.send(events(
+                        "订单",
+                        create(1, "a"),
+                        new Event(Event.Type.UPDATE, row(1, "a"), row(1, "b"), TIME),
+                        create(2, "中\"\n😀"),
+                        new Event(Event.Type.DELETE, row(1, null), null, TIME))))
+                .isEmpty();
+
+        String topic = "drover.shop.dbo._u8ba2_u5355";
+        assertThat(sink.name()).contains(topic, broker.address());
+        List<String> values = broker.records(topic).stream()
+                .filter(record -> record.key().equals("{\"id\":1}"))
+                .map(ConsumerRecord::value)
+                .toList();
+        assertThat(values)
+                .extracting(value -> value == null
+                        ? "tombstone"
+                        : Broker.json(value).get("op").asText())
+                .containsExactly("c", "u", "d", "tombstone");
+        assertThat(Broker.json(values.get(1).replaceFirst(",\"ts_ms\":\\d+}$", "}")))
+                .isEqualTo(Broker.json("""
+                {"before": {"id": 1, "note": "a"}, "after": {"id": 1, "note": "b"}, "op": "u",
+                 "source": {"connector": "sqlserver", "name": "drover", "db": "shop", "schema": "dbo", "table": "订单",
+                            "snapshot": "false", "ts_ms": 1700000000123}}"""));
+        assertThat(broker.rows(topic)).containsExactly(Map.of("id", "2", "note", "中\"\n😀"));
+        try (Admin admin = broker.admin()) {
+            ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+            assertThat(admin.describeConfigs(List.of(resource))
+                            .all()
+                            .get()
+                            .get(resource)
+                            .get("cleanup.policy")
+                            .value())
+                    .isEqualTo("compact");
+        }
+        List<Object> keys = new ArrayList<>();
+        sink.forEachKey(events("订单"), key -> keys.add(key[0]));
+        assertThat(keys).containsOnly(1L, 2L);
+    }
+
+    @Test
+    void aTopicThatDoesNotExistHasNoKeys() {
+        List<Object> keys = new ArrayList<>();
+        sink("absent", Map.of()).forEachKey(events("absent"), keys::add);
+        assertThat(keys).isEmpty();
+    }
+
+    @Test
+    void whatCanNeverBeSentIsRefusedAndTheRestGoesOn() throws Exception {
+        try (Admin admin = broker.admin()) {
+            admin.createTopics(List.of(new NewTopic("drover.shop.dbo.large", 1, (short) 1)
+                            .configs(Map.of("max.message.bytes", "100000"))))
+                    .all()
+                    .get();
+        }
+        byte[] noise = new byte[200_000];
+        new Random(1).nextBytes(noise);
+        Object[] broken = {4L, new Special("\ud800", "text with a lone surrogate", false)};
+
+        List<EventSink.Refusal> refusals = sink("large", Map.of())
+                .send(events(
+                        "large",
+                        create(1, "first"),
+                        create(2, "too large for the client".repeat(50_000)),
+                        create(3, Base64.getEncoder().encodeToString(noise)),
+                        new Event(Event.Type.CREATE, null, broken, TIME),
+                        new Event(Event.Type.UPDATE, broken, row(4, "mended"), TIME)));
+
+        assertThat(refusals).extracting(EventSink.Refusal::position).containsExactly(1, 2, 3);
+        assertThat(refusals.get(2).column()).isEqualTo("note");
+        assertThat(broker.rows("drover.shop.dbo.large"))
+                .extracting(row -> row.get("note"))
+                .containsExactlyInAnyOrder("first", "mended");
+    }
+
+    @Test
+    void anOutageIsReportedAndPasses() {
+        Map<String, String> impatient = Map.of(
+                "request.timeout.ms",
+                "1500",
+                "delivery.timeout.ms",
+                "2000",
+                "default.api.timeout.ms",
+                "2000",
+                "max.block.ms",
+                "2000");
+        KafkaSink sink = sink("outage", impatient);
+        Events many = events(
+                "outage",
+                LongStream.range(0, 2000).mapToObj(id -> create(id, "new")).toArray(Event[]::new));
+        sendUntilTaken(sink, events("outage", create(1, "old")));
+        broker.stop();
+        try {
+            assertThatThrownBy(() -> sink.send(many))
+                    .isInstanceOf(EventSink.Unavailable.class)
+                    .hasMessageContaining(broker.address());
+            assertThatThrownBy(() -> sink.forEachKey(events("outage"), key -> {}))
+                    .isInstanceOf(EventSink.Unavailable.class);
+        } finally {
+            broker.start();
+        }
+        sendUntilTaken(sink, many);
+        assertThat(broker.rows("drover.shop.dbo.outage"))
+                .hasSize(2000)
+                .allMatch(row -> row.get("note").equals("new"));
+    }
+
+    @Test
+    void aRouteThatDropsTheBatchFails(@TempDir Path dir) throws Exception {
+        Files.writeString(
+                Files.createDirectory(dir.resolve("routes")).resolve("kafka.xml"),
+                "<routes><route id='kafka'><from uri='direct:kafka'/><stop/></route></routes>");
+        try (DefaultCamelContext edited = camel(dir)) {
+            KafkaSink sink = new KafkaSink(edited, KafkaOptions.of(broker.address()), origin("dropped"));
+            assertThatThrownBy(() -> sink.send(events("dropped", create(1, "a"))))
+                    .hasMessageContaining("correct the route");
+        }
+    }
+
+    @Test
+    void twoTablesCannotShareATopic() {
+        KafkaOptions options = new KafkaOptions(
+                broker.address(),
+                Map.of(),
+                "drover",
+                "everything",
+                null,
+                new KafkaOptions.Format(false, false, false),
+                null);
+        new KafkaSink(camel, options, origin("one")).send(events("one", create(1, "a")));
+        assertThatThrownBy(() -> new KafkaSink(camel, options, origin("two")).send(events("two", create(1, "b"))))
+                .hasMessageContaining("Both dbo.one and dbo.two");
+    }
+
+    @Test
+    void aLoginPassesThroughAndShowsNowhere() {
+        login("password=\"" + Broker.PASSWORD + "\";").send(events("secured", create(1, "a")));
+        assertThat(broker.rows("drover.shop.dbo.secured")).hasSize(1);
+        assertThat(camel.getEndpoints().toString()).contains("kafka-").doesNotContain(Broker.PASSWORD);
+
+        Map.of("password=\"hunter2\";", "refuses the login", "password=my hunter2;", "sasl.jaas.config must read")
+                .forEach((password, complaint) -> assertThatThrownBy(
+                                () -> login(password).send(events("secured", create(2, "b"))))
+                        .isExactlyInstanceOf(DroverException.class)
+                        .hasMessageContaining(complaint)
+                        .satisfies(failure -> {
+                            StringWriter trace = new StringWriter();
+                            failure.printStackTrace(new PrintWriter(trace));
+                            assertThat(trace.toString()).doesNotContain("hunter2");
+                        }));
+    }
+
+    private static void sendUntilTaken(KafkaSink sink, Events events) {
+        Await.until("the broker", () -> {
+            try {
+                return sink.send(events).isEmpty();
+            } catch (EventSink.Unavailable e) {
+                return false;
+            }
+        });
+    }
+
+    private static KafkaSink login(String password) {
+        return sink(
+                broker.saslAddress(),
+                "secured",
+                Map.of(
+                        "security.protocol", "SASL_PLAINTEXT",
+                        "sasl.mechanism", "PLAIN",
+                        "sasl.jaas.config",
+                                "org.apache.kafka.common.security.plain.PlainLoginModule required username=\""
+                                        + Broker.USER + "\" " + password));
+    }
+
+    private static DefaultCamelContext camel(Path dir) throws Exception {
+        DefaultCamelContext context = new DefaultCamelContext();
+        context.setStreamCaching(false);
+        for (RouteDefinition route : XmlRoutes.load(dir)) {
+            if (route.getId().equals("kafka")) {
+                route.setErrorHandlerFactory(new NoErrorHandlerBuilder());
+                context.addRouteDefinition(route);
+            }
+        }
+        context.start();
+        return context;
+    }
+
+    private static KafkaSink sink(String table, Map<String, String> properties) {
+        return sink(broker.address(), table, properties);
+    }
+
+    private static KafkaSink sink(String address, String table, Map<String, String> properties) {
+        return new KafkaSink(
+                camel,
+                new KafkaOptions(
+                        address, properties, "drover", null, null, new KafkaOptions.Format(false, false, false), null),
+                origin(table));
+    }
+
+    private static Events.Origin origin(String table) {
+        return new Events.Origin("SQL Server", "shop", new TableName("dbo", table));
+    }
+
+    private static Events events(String table, Event... events) {
+        return new Events(origin(table), List.of(ID, NOTE), List.of(ID), true, List.of(events));
+    }
+
+    private static Event create(long id, String note) {
+        return new Event(Event.Type.CREATE, null, row(id, note), TIME);
+    }
+
+    private static Object[] row(long id, String note) {
+        return new Object[] {id, note == null ? null : Utf8.of(note)};
+    }
+}
