@@ -23,6 +23,7 @@ final class PostgresDdl extends Ddl {
 
     static final String REFUSE_POLICIES = "SET LOCAL row_security = off";
 
+    private static final String CHECK_IMMEDIATELY = "SET CONSTRAINTS ALL IMMEDIATE";
     private static final int UUID_LENGTH = 36;
 
     private final PostgresSyntax postgres;
@@ -103,6 +104,36 @@ final class PostgresDdl extends Ddl {
     }
 
     @Override
+    public String addColumn(TableName table, Column column) {
+        return postgres.patiently(table, super.addColumn(table, column));
+    }
+
+    /** A cast may round or cut, so each value must first be seen to survive the way there and back. */
+    @Override
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        List<String> statements = new ArrayList<>(super.alterColumn(table, present, wanted));
+        boolean retyped = !wanted.declaration().equals(present.declaration());
+        String name = syntax.quote(present.name());
+        if (retyped && wanted.kind() != present.kind()) {
+            statements.set(0, statements.get(0) + " USING " + name + "::" + wanted.declaration());
+        }
+        statements.replaceAll(statement -> postgres.patiently(table.name(), statement));
+        if (retyped) {
+            String form = present.kind() == Kind.DECIMAL ? "" : "::text COLLATE \"C\"";
+            String changed = name + "::" + wanted.declaration() + "::" + present.declaration() + form + " <> " + name + form;
+            String message = "a value of " + present.name() + " would change as " + wanted.declaration();
+            statements.add(0, postgres.block("BEGIN IF EXISTS (SELECT FROM " + syntax.quote(table.name()) + " WHERE " + changed
+                    + ") THEN RAISE data_exception USING MESSAGE = " + syntax.string(message) + "; END IF; END"));
+        }
+        return statements;
+    }
+
+    @Override
+    public Optional<String> checkImmediately() {
+        return Optional.of(CHECK_IMMEDIATELY);
+    }
+
+    @Override
     public String restartIdentity(TableName table, Column column, long next) {
         return counters.restart(table, column, next);
     }
@@ -179,7 +210,7 @@ final class PostgresDdl extends Ddl {
     public Bracket suspend(List<ForeignKey> keys) {
         List<String> before = new ArrayList<>();
         // A table cannot be altered while checks on it are still deferred.
-        List<String> after = new ArrayList<>(keys.isEmpty() ? List.of() : List.of("SET CONSTRAINTS ALL IMMEDIATE"));
+        List<String> after = new ArrayList<>(keys.isEmpty() ? List.of() : List.of(CHECK_IMMEDIATELY));
         for (ForeignKey key : keys) {
             String drop = dropForeignKey(key);
             String setting = syntax.string("drover.key_" + Names.digest(drop, 16));

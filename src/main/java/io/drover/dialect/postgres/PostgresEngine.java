@@ -119,6 +119,6 @@ public final class PostgresEngine implements Engine {
                 new PostgresDdl(syntax, settings.version()),
                 new PostgresRows(syntax, settings),
                 new PostgresServer(settings),
-                new io.drover.dialect.PendingCapture(syntax));
+                new PostgresCapture(syntax, types, settings));
     }
 }

@@ -11,11 +11,12 @@ import java.util.stream.Collectors;
 /**
  * What the dialect needs to know of one database, read once.
  *
+ * @param history what transaction ids count in: the cluster and its timeline
  * @param version the major version
  * @param moneyScale the digits after the point of {@code money}, which follow {@code lc_monetary}
  * @param collations the built-in ones that suit the encoding, as SQL writes them
  */
-record PostgresSettings(Server.Facts facts, int version, String encoding, int moneyScale, Set<String> collations) {
+record PostgresSettings(Server.Facts facts, String history, int version, String encoding, int moneyScale, Set<String> collations) {
     static final String TOO_OLD = "0A000";
     private static final int OLDEST_VERSION = 12;
 
@@ -41,6 +42,7 @@ record PostgresSettings(Server.Facts facts, int version, String encoding, int mo
                         row.text("instance"),
                         row.text("database"),
                         row.text("schema")),
+                Snapshots.historyOf(Sql.on(connection)),
                 version,
                 row.text("encoding"),
                 (int) row.number("money_scale"),

@@ -1,5 +1,7 @@
 package io.drover.dialect.postgres;
 
+import java.util.Map;
+
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Names;
@@ -116,10 +118,19 @@ final class PostgresSyntax extends Syntax {
 
     /** An anonymous PL/pgSQL block, quoted so that no name within can end it. */
     String block(String body) {
+        return "DO " + dollarQuoted(" " + body + " ");
+    }
+
+    /** DDL that waits for its lock only for moments at a time, since the table's writers would queue behind it. */
+    String patiently(TableName table, String statement) {
+        return block(PostgresCapture.SQL.fill("patiently", Map.of("table", quote(table), "statement", statement)));
+    }
+
+    static String dollarQuoted(String body) {
         String tag = "$$";
         for (int i = 0; body.contains(tag); i++) {
             tag = "$q" + i + "$";
         }
-        return "DO " + tag + " " + body + " " + tag;
+        return tag + body + tag;
     }
 }

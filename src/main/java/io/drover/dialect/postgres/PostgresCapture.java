@@ -1,0 +1,229 @@
+package io.drover.dialect.postgres;
+
+import java.util.ArrayList;
+import io.drover.dialect.Capture;
+import java.util.stream.Collectors;
+import io.drover.model.Column;
+import java.sql.Connection;
+import io.drover.dialect.Declaration;
+import java.util.HashMap;
+import io.drover.model.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import io.drover.dialect.Positions;
+import io.drover.dialect.Row;
+import java.sql.SQLException;
+import io.drover.dialect.Server;
+import java.util.Set;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.SqlFile;
+import io.drover.model.TableName;
+import io.drover.dialect.Trigger;
+import io.drover.model.ValueType;
+
+/** A row trigger for each operation, and one before TRUNCATE. Each calls a function of its own name. */
+final class PostgresCapture extends Capture {
+    static final SqlFile SQL = new SqlFile(PostgresCapture.class, "capture.sql");
+
+    private static final List<String> EVENTS = List.of("insert", "update", "delete", "truncate");
+
+    /** The types that are read as text, and still have an equality that finds their values. */
+    private static final Pattern WITH_EQUALITY =
+            Pattern.compile("(.*\\.)?(citext|ltree)|inet|cidr|macaddr8?|interval.*|bit( varying)?|time with time zone|\\w+range");
+
+    private final PostgresSyntax postgres;
+    private final PostgresTypes types;
+    private final Snapshots snapshots;
+
+    PostgresCapture(PostgresSyntax syntax, PostgresTypes types, PostgresSettings settings) {
+        super(syntax);
+        this.postgres = syntax;
+        this.types = types;
+        this.snapshots = new Snapshots(syntax, settings.history());
+    }
+
+    @Override
+    public boolean isComparable(Column column) {
+        return !PostgresTypes.isCarriedAsText(column)
+                || PostgresTypes.isEnum(column)
+                || WITH_EQUALITY.matcher(Declaration.parse(column.declaration()).name()).matches();
+    }
+
+    @Override
+    public List<Server.Finding> check(Connection connection, Shadow shadow) throws SQLException {
+        TableName table = shadow.table().name();
+        Row facts = factsOf(table, facts(Sql.on(connection), List.of(table)));
+        String owner = syntax.quote(facts.text("owner"));
+        List<Server.Finding> findings = new ArrayList<>();
+        if (facts.flag("is_standby")) {
+            findings.add(new Server.Finding(true, "the server is a standby; capture from its primary"));
+        }
+        if (!facts.flag("is_owned")) {
+            findings.add(new Server.Finding(
+                    true, "only the owner of " + table + " can manage its triggers; log in as " + owner + ", or grant that role to this login"));
+        } else if (!facts.flag("may_create")) {
+            findings.add(new Server.Finding(
+                    true,
+                    "the shadow table and functions of " + table + " belong in its schema; run GRANT CREATE ON SCHEMA "
+                            + syntax.quote(table.schema()) + " TO " + owner));
+        }
+        if (facts.flag("is_unlogged")) {
+            findings.add(new Server.Finding(
+                    false, table + " is unlogged, so a crash empties it unseen; run verify --repair after one"));
+        }
+        return findings;
+    }
+
+    @Override
+    public Column widest(Column column, String name) {
+        String declaration = widest(column);
+        ValueType type = types.parse(declaration);
+        return Column.of(name, type.kind() == Kind.UNSUPPORTED ? ValueType.text(0) : type, declaration);
+    }
+
+    /** Most types that are read as text stay as they are, since their text would follow the writer's settings. */
+    private static String widest(Column column) {
+        if (column.kind() == Kind.INTEGER) {
+            return "bigint";
+        }
+        String plain = column.declaration().replaceFirst("\\([-\\d,]+\\)(?=( with.*)?(\\[])?$)", "");
+        if (PostgresTypes.isEnum(column) || plain.matches("character varying|name|(.*\\.)?citext")) {
+            return "text";
+        }
+        // Without a length, these two would mean a length of one.
+        return plain.replaceFirst("^character(?=(\\[])?$)", "bpchar")
+                .replaceFirst("^bit(?=(\\[])?$)", "bit varying")
+                .replaceFirst("^interval [a-z ]+", "interval");
+    }
+
+    @Override
+    public List<String> createShadow(Shadow shadow, List<Column> columns) {
+        String definitions = columns.stream()
+                .map(column -> syntax.quote(column.name()) + " " + column.declaration())
+                .collect(Collectors.joining(",\n  "));
+        return List.of(SQL.fill(
+                "shadow",
+                Map.of(
+                        "shadow", syntax.quote(shadow.name()),
+                        "columns", definitions,
+                        "image_columns", shadow.images() ? SQL.fill("image_columns", Map.of()) : "")));
+    }
+
+    /** A table that was dropped has taken its triggers along, but not their functions. */
+    @Override
+    public List<String> dropShadow(TableName shadow) {
+        String name = syntax.quote(shadow);
+        return List.of(postgres.block(SQL.fill("drop_shadow", Map.of("shadow", name, "mention", syntax.string(name)))));
+    }
+
+    @Override
+    public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) throws SQLException {
+        Map<TableName, Row> tables =
+                facts(source, shadows.stream().map(shadow -> shadow.table().name()).toList());
+        Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
+        for (Shadow shadow : shadows) {
+            Row facts = factsOf(shadow.table().name(), tables);
+            TriggerBodies bodies = new TriggerBodies(syntax, shadow, facts);
+            designs.put(
+                    shadow.name(),
+                    EVENTS.stream()
+                            .map(event -> design(shadow, event, bodies.of(event), facts.text("owner")))
+                            .toList());
+        }
+        return designs;
+    }
+
+    /** The function belongs to the table's owner, who could otherwise have a cast run with the installer's rights. */
+    private Trigger.Design design(Shadow shadow, String event, String body, String owner) {
+        TableName table = shadow.table().name();
+        // A function keeps the types that the shadow table's columns had when a session first called it.
+        List<String> declarations = shadow.kept().stream().map(PostgresCapture::widest).toList();
+        String name = triggerName(shadow, event, String.join("\n", event, body, owner, declarations.toString()));
+        boolean truncate = event.equals("truncate");
+        Map<String, String> values = Map.of(
+                "name", syntax.quote(name),
+                "function", syntax.quote(table.withName(name)),
+                "table", syntax.quote(table),
+                "shadow", syntax.quote(shadow.name()),
+                "owner", syntax.quote(owner),
+                "body", PostgresSyntax.dollarQuoted("\n" + body + "\n"),
+                "timing", (truncate ? "BEFORE " : "AFTER ") + event.toUpperCase(Locale.ROOT),
+                "unit", truncate ? "STATEMENT" : "ROW");
+        return new Trigger.Design(
+                table,
+                name,
+                List.of(SQL.fill("function", values), postgres.patiently(table, SQL.fill("trigger", values))));
+    }
+
+    /** A partition's copy of a trigger is not listed, but counts towards the state of its original. */
+    @Override
+    public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
+        if (schemas.isEmpty()) {
+            return List.of();
+        }
+        String list = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
+        return source.query(SQL.fill("triggers", Map.of("schemas", list, "family", SQL.fill("family", Map.of())))).stream()
+                .map(this::trigger)
+                .toList();
+    }
+
+    private Trigger trigger(Row row) {
+        TableName table = tableOf(row);
+        String name = row.text("trigger_name");
+        String drop = "DROP TRIGGER " + syntax.quote(name) + " ON " + syntax.quote(table);
+        if (isOwn(name) && name.equals(row.text("function_name"))) {
+            drop += ";\n      DROP FUNCTION " + syntax.quote(new TableName(row.text("function_schema"), name)) + "()";
+        }
+        return new Trigger(
+                table,
+                name,
+                row.flag("is_enabled"),
+                row.text("body") + "\n" + row.text("arguments"),
+                row.text("version"),
+                List.of(postgres.patiently(table, drop)));
+    }
+
+    /** A table's files change when it is truncated or rewritten, and when a partition comes or goes. */
+    @Override
+    public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
+        String history = snapshots.refreshHistory(source);
+        Map<TableName, String> generations = new HashMap<>();
+        facts(source, tables).forEach((table, facts) -> generations.put(table, history + "/" + facts.text("storage")));
+        return generations;
+    }
+
+    @Override
+    public Positions positions() {
+        return snapshots;
+    }
+
+    @Override
+    public String purge(TableName shadow, String condition, int rows) {
+        return SQL.fill(
+                "purge", Map.of("shadow", syntax.quote(shadow), "condition", condition, "rows", Integer.toString(rows)));
+    }
+
+    private Map<TableName, Row> facts(Sql.Source source, List<TableName> tables) throws SQLException {
+        if (tables.isEmpty()) {
+            return Map.of();
+        }
+        String names = tables.stream()
+                .map(table -> "(" + syntax.string(table.schema()) + "::name, " + syntax.string(table.name()) + "::name)")
+                .collect(Collectors.joining(", "));
+        return source.query(SQL.fill("tables", Map.of("names", names, "family", SQL.fill("family", Map.of())))).stream()
+                .collect(Collectors.toMap(PostgresCapture::tableOf, row -> row));
+    }
+
+    /** A table that has just been dropped has no facts, which must not fail the others. */
+    private static Row factsOf(TableName table, Map<TableName, Row> facts) {
+        return facts.getOrDefault(table, new Row(Map.of()));
+    }
+
+    private static TableName tableOf(Row row) {
+        return new TableName(row.text("schema_name"), row.text("table_name"));
+    }
+}
