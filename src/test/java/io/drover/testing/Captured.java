@@ -1,26 +1,26 @@
 package io.drover.testing;
 
-import java.util.ArrayList;
 import io.drover.dialect.Capture;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
-import java.sql.Connection;
 import io.drover.dialect.Database;
-import java.util.List;
 import io.drover.dialect.Positions;
 import io.drover.dialect.RowReader;
 import io.drover.dialect.Rows;
-import java.sql.SQLException;
-import java.util.Set;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Sql;
-import java.sql.Statement;
-import java.util.stream.Stream;
 import io.drover.dialect.Syntax;
+import io.drover.dialect.Trigger;
+import io.drover.model.Column;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.dialect.Trigger;
 import io.drover.model.Values;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A table with its triggers installed, and one consumer of its shadow table, through the dialect alone. */
 public final class Captured {
@@ -79,18 +79,23 @@ public final class Captured {
     }
 
     public List<Trigger.Design> designs() throws SQLException {
-        return database.get(session -> capture.design(Sql.on(session), List.of(shadow))).get(shadow.name());
+        return database.get(session -> capture.design(Sql.on(session), List.of(shadow)))
+                .get(shadow.name());
     }
 
     public List<Trigger> triggers() throws SQLException {
-        return database.get(session -> capture.triggers(Sql.on(session), Set.of(shadow.name().schema()))).stream()
+        return database
+                .get(session ->
+                        capture.triggers(Sql.on(session), Set.of(shadow.name().schema())))
+                .stream()
                 .filter(trigger -> trigger.table().equals(shadow.table().name()))
                 .toList();
     }
 
     public String generation() throws SQLException {
         TableName table = shadow.table().name();
-        return database.get(session -> capture.generations(Sql.on(session), List.of(table))).get(table);
+        return database.get(session -> capture.generations(Sql.on(session), List.of(table)))
+                .get(table);
     }
 
     /** Whether the probe of an idle table finds a row. */
@@ -135,7 +140,8 @@ public final class Captured {
         Rows rows = database.dialect().rows();
         List<Object[]> found = new ArrayList<>();
         try (Connection session = database.session();
-                RowReader reader = rows.reader(session, "SELECT " + rows.selectList(columns) + " FROM " + rest, columns)) {
+                RowReader reader =
+                        rows.reader(session, "SELECT " + rows.selectList(columns) + " FROM " + rest, columns)) {
             for (Object[] row = reader.next(); row != null; row = reader.next()) {
                 found.add(row);
             }
@@ -147,7 +153,8 @@ public final class Captured {
     public int purge(int rows) throws SQLException {
         return database.get(session -> {
             try (Statement statement = Sql.statement(session)) {
-                return statement.executeUpdate(capture.purge(shadow.name(), capture.positions().upTo(position), rows));
+                return statement.executeUpdate(
+                        capture.purge(shadow.name(), capture.positions().upTo(position), rows));
             }
         });
     }

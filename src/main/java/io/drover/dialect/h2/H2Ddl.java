@@ -66,6 +66,22 @@ final class H2Ddl extends Ddl {
                 : super.addIndex(table, index);
     }
 
+    /** A cast may round or cut, so each value must first be seen to survive the way there and back. */
+    @Override
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        List<String> statements = new ArrayList<>(super.alterColumn(table, present, wanted));
+        if (!wanted.declaration().equals(present.declaration())) {
+            String name = syntax.quote(present.name());
+            String message = "a value of " + present.name() + " would change as " + wanted.declaration();
+            statements.add(
+                    0,
+                    "SET @drover = (SELECT SIGNAL('22000', " + syntax.string(message) + ") FROM "
+                            + syntax.quote(table.name()) + " WHERE CAST(CAST(" + name + " AS " + wanted.declaration()
+                            + ") AS " + present.declaration() + ") <> " + name + ")");
+        }
+        return statements;
+    }
+
     /**
      * A sequence in a default may serve other columns too, so it only moves forward. An identity cannot be set past
      * its type's last value, so one that is used up stands on it.

@@ -98,6 +98,6 @@ public final class H2Engine implements Engine {
                 new H2Rows(syntax),
                 new H2Server(new Server.Facts(
                         "H2 " + row.text("version"), host + row.text("place"), row.text("db"), row.text("home"))),
-                new io.drover.dialect.PendingCapture(syntax));
+                new H2Capture(syntax, types));
     }
 }

@@ -1,6 +1,5 @@
 package io.drover.dialect.h2;
 
-import io.drover.dialect.Declaration;
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Kind;
@@ -55,7 +54,7 @@ final class H2Syntax extends Syntax {
         List<List<Object>> possible = new ArrayList<>(keys);
         for (int i = 0; i < key.size(); i++) {
             String declaration = key.get(i).declaration();
-            if (Declaration.parse(declaration).name().equals("enum")) {
+            if (H2Types.isEnum(key.get(i))) {
                 int position = i;
                 List<String> labels = H2Types.labels(declaration);
                 possible.removeIf(

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** H2's types. Enums, intervals, geometries and times with a zone travel as their text. */
 final class H2Types extends Types {
-    private static final int FRACTION_DIGITS = 9;
+    static final int FRACTION_DIGITS = 9;
     private static final int MOST_DIGITS = 100_000;
     private static final int LONGEST_VALUE = 1_000_000_000;
     private static final int LONGEST_INTERVAL_OR_TIME = 80;
@@ -43,6 +43,10 @@ final class H2Types extends Types {
 
     static boolean sortsAsItsValues(Column column) {
         return !UNSORTED.matcher(Declaration.parse(column.declaration()).name()).matches();
+    }
+
+    static boolean isEnum(Column column) {
+        return Declaration.parse(column.declaration()).name().equals("enum");
     }
 
     static boolean isDecfloat(Column column) {

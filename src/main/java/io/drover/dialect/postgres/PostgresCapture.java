@@ -1,29 +1,29 @@
 package io.drover.dialect.postgres;
 
-import java.util.ArrayList;
 import io.drover.dialect.Capture;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
-import java.sql.Connection;
 import io.drover.dialect.Declaration;
-import java.util.HashMap;
+import io.drover.dialect.Positions;
+import io.drover.dialect.Row;
+import io.drover.dialect.Server;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.SqlFile;
+import io.drover.dialect.Trigger;
+import io.drover.model.Column;
 import io.drover.model.Kind;
+import io.drover.model.TableName;
+import io.drover.model.ValueType;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import io.drover.dialect.Positions;
-import io.drover.dialect.Row;
-import java.sql.SQLException;
-import io.drover.dialect.Server;
 import java.util.Set;
-import io.drover.dialect.Shadow;
-import io.drover.dialect.Sql;
-import io.drover.dialect.SqlFile;
-import io.drover.model.TableName;
-import io.drover.dialect.Trigger;
-import io.drover.model.ValueType;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A row trigger for each operation, and one before TRUNCATE. Each calls a function of its own name. */
 final class PostgresCapture extends Capture {
@@ -32,8 +32,8 @@ final class PostgresCapture extends Capture {
     private static final List<String> EVENTS = List.of("insert", "update", "delete", "truncate");
 
     /** The types that are read as text, and still have an equality that finds their values. */
-    private static final Pattern WITH_EQUALITY =
-            Pattern.compile("(.*\\.)?(citext|ltree)|inet|cidr|macaddr8?|interval.*|bit( varying)?|time with time zone|\\w+range");
+    private static final Pattern WITH_EQUALITY = Pattern.compile(
+            "(.*\\.)?(citext|ltree)|inet|cidr|macaddr8?|interval.*|bit( varying)?|time with time zone|\\w+range");
 
     private final PostgresSyntax postgres;
     private final PostgresTypes types;
@@ -50,7 +50,9 @@ final class PostgresCapture extends Capture {
     public boolean isComparable(Column column) {
         return !PostgresTypes.isCarriedAsText(column)
                 || PostgresTypes.isEnum(column)
-                || WITH_EQUALITY.matcher(Declaration.parse(column.declaration()).name()).matches();
+                || WITH_EQUALITY
+                        .matcher(Declaration.parse(column.declaration()).name())
+                        .matches();
     }
 
     @Override
@@ -64,7 +66,9 @@ final class PostgresCapture extends Capture {
         }
         if (!facts.flag("is_owned")) {
             findings.add(new Server.Finding(
-                    true, "only the owner of " + table + " can manage its triggers; log in as " + owner + ", or grant that role to this login"));
+                    true,
+                    "only the owner of " + table + " can manage its triggers; log in as " + owner
+                            + ", or grant that role to this login"));
         } else if (!facts.flag("may_create")) {
             findings.add(new Server.Finding(
                     true,
@@ -108,9 +112,12 @@ final class PostgresCapture extends Capture {
         return List.of(SQL.fill(
                 "shadow",
                 Map.of(
-                        "shadow", syntax.quote(shadow.name()),
-                        "columns", definitions,
-                        "image_columns", shadow.images() ? SQL.fill("image_columns", Map.of()) : "")));
+                        "shadow",
+                        syntax.quote(shadow.name()),
+                        "columns",
+                        definitions,
+                        "image_columns",
+                        shadow.images() ? SQL.fill("image_columns", Map.of()) : "")));
     }
 
     /** A table that was dropped has taken its triggers along, but not their functions. */
@@ -122,8 +129,8 @@ final class PostgresCapture extends Capture {
 
     @Override
     public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) throws SQLException {
-        Map<TableName, Row> tables =
-                facts(source, shadows.stream().map(shadow -> shadow.table().name()).toList());
+        Map<TableName, Row> tables = facts(
+                source, shadows.stream().map(shadow -> shadow.table().name()).toList());
         Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
         for (Shadow shadow : shadows) {
             Row facts = factsOf(shadow.table().name(), tables);
@@ -141,7 +148,8 @@ final class PostgresCapture extends Capture {
     private Trigger.Design design(Shadow shadow, String event, String body, String owner) {
         TableName table = shadow.table().name();
         // A function keeps the types that the shadow table's columns had when a session first called it.
-        List<String> declarations = shadow.kept().stream().map(PostgresCapture::widest).toList();
+        List<String> declarations =
+                shadow.kept().stream().map(PostgresCapture::widest).toList();
         String name = triggerName(shadow, event, String.join("\n", event, body, owner, declarations.toString()));
         boolean truncate = event.equals("truncate");
         Map<String, String> values = Map.of(
@@ -166,7 +174,9 @@ final class PostgresCapture extends Capture {
             return List.of();
         }
         String list = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
-        return source.query(SQL.fill("triggers", Map.of("schemas", list, "family", SQL.fill("family", Map.of())))).stream()
+        return source
+                .query(SQL.fill("triggers", Map.of("schemas", list, "family", SQL.fill("family", Map.of()))))
+                .stream()
                 .map(this::trigger)
                 .toList();
     }
@@ -204,7 +214,8 @@ final class PostgresCapture extends Capture {
     @Override
     public String purge(TableName shadow, String condition, int rows) {
         return SQL.fill(
-                "purge", Map.of("shadow", syntax.quote(shadow), "condition", condition, "rows", Integer.toString(rows)));
+                "purge",
+                Map.of("shadow", syntax.quote(shadow), "condition", condition, "rows", Integer.toString(rows)));
     }
 
     private Map<TableName, Row> facts(Sql.Source source, List<TableName> tables) throws SQLException {
@@ -212,7 +223,8 @@ final class PostgresCapture extends Capture {
             return Map.of();
         }
         String names = tables.stream()
-                .map(table -> "(" + syntax.string(table.schema()) + "::name, " + syntax.string(table.name()) + "::name)")
+                .map(table ->
+                        "(" + syntax.string(table.schema()) + "::name, " + syntax.string(table.name()) + "::name)")
                 .collect(Collectors.joining(", "));
         return source.query(SQL.fill("tables", Map.of("names", names, "family", SQL.fill("family", Map.of())))).stream()
                 .collect(Collectors.toMap(PostgresCapture::tableOf, row -> row));

@@ -120,10 +120,14 @@ final class PostgresDdl extends Ddl {
         statements.replaceAll(statement -> postgres.patiently(table.name(), statement));
         if (retyped) {
             String form = present.kind() == Kind.DECIMAL ? "" : "::text COLLATE \"C\"";
-            String changed = name + "::" + wanted.declaration() + "::" + present.declaration() + form + " <> " + name + form;
+            String changed =
+                    name + "::" + wanted.declaration() + "::" + present.declaration() + form + " <> " + name + form;
             String message = "a value of " + present.name() + " would change as " + wanted.declaration();
-            statements.add(0, postgres.block("BEGIN IF EXISTS (SELECT FROM " + syntax.quote(table.name()) + " WHERE " + changed
-                    + ") THEN RAISE data_exception USING MESSAGE = " + syntax.string(message) + "; END IF; END"));
+            statements.add(
+                    0,
+                    postgres.block("BEGIN IF EXISTS (SELECT FROM " + syntax.quote(table.name()) + " WHERE " + changed
+                            + ") THEN RAISE data_exception USING MESSAGE = " + syntax.string(message)
+                            + "; END IF; END"));
         }
         return statements;
     }

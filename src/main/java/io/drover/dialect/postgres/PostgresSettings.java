@@ -16,7 +16,8 @@ import java.util.stream.Collectors;
  * @param moneyScale the digits after the point of {@code money}, which follow {@code lc_monetary}
  * @param collations the built-in ones that suit the encoding, as SQL writes them
  */
-record PostgresSettings(Server.Facts facts, String history, int version, String encoding, int moneyScale, Set<String> collations) {
+record PostgresSettings(
+        Server.Facts facts, String history, int version, String encoding, int moneyScale, Set<String> collations) {
     static final String TOO_OLD = "0A000";
     private static final int OLDEST_VERSION = 12;
 

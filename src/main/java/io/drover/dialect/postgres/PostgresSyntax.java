@@ -1,7 +1,5 @@
 package io.drover.dialect.postgres;
 
-import java.util.Map;
-
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Names;
@@ -9,6 +7,7 @@ import io.drover.model.TableName;
 import io.drover.model.Utf8;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;

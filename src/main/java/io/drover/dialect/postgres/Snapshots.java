@@ -1,20 +1,19 @@
 package io.drover.dialect.postgres;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.util.List;
-import java.util.Map;
-import io.drover.dialect.Row;
-import java.sql.SQLException;
-import io.drover.dialect.Sql;
-import java.util.stream.Stream;
-import io.drover.dialect.Syntax;
-import io.drover.model.TableName;
-
 import static io.drover.dialect.postgres.PostgresCapture.SQL;
 
 import io.drover.dialect.Positions;
+import io.drover.dialect.Row;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Syntax;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Positions that write nothing: a row's batch is the id of its transaction, and a position is a snapshot, which tells
@@ -90,7 +89,7 @@ final class Snapshots implements Positions {
      * two changes of a key first. Mere keys are alike, but images are not, and a backlog of them is taken whole.
      */
     @Override
-    public Advance advance(Connection connection, TableName shadow, String from, long rows, Counter counter)
+    public Advance advance(Connection connection, TableName shadow, String from, long rows, Positions.Counter counter)
             throws SQLException {
         Snapshot start = inThisHistory(from);
         Map<String, String> values = Map.of(

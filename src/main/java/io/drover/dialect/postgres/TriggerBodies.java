@@ -1,17 +1,17 @@
 package io.drover.dialect.postgres;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import static io.drover.dialect.postgres.PostgresCapture.SQL;
+
 import io.drover.dialect.Row;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Syntax;
+import io.drover.model.Column;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-
-import static io.drover.dialect.postgres.PostgresCapture.SQL;
+import java.util.stream.Collectors;
 
 /** The PL/pgSQL that fills one shadow table. It copies a row's columns into variables, and inserts those. */
 final class TriggerBodies {
@@ -78,7 +78,13 @@ final class TriggerBodies {
         List<String> statements = new ArrayList<>();
         records.forEach((side, record) -> columns.forEach(column -> statements.add(SQL.fill(
                 "assignment",
-                Map.of("variable", variable(side, column), "oid", oid, "field", record + "." + syntax.quote(column.name()))))));
+                Map.of(
+                        "variable",
+                        variable(side, column),
+                        "oid",
+                        oid,
+                        "field",
+                        record + "." + syntax.quote(column.name()))))));
         return statements;
     }
 
