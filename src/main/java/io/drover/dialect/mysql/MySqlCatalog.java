@@ -69,7 +69,7 @@ final class MySqlCatalog extends Catalog {
     }
 
     /** MariaDB notes a compressed column, or an old format, in a comment after the type. */
-    private static String declaration(Row row) {
+    static String declaration(Row row) {
         return row.text("column_type")
                 .replaceFirst(" /\\*[^']*\\*/$", "")
                 .replaceFirst("^geomcollection$", "geometrycollection");

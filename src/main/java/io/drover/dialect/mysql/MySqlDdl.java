@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,12 +35,17 @@ final class MySqlDdl extends Ddl {
         this.flavor = flavor;
     }
 
-    @Override
-    public Optional<String> obstacleToRollback(Table table) {
+    static Optional<String> engineWithoutTransactions(Table table) {
         return table.extras().stream()
                 .flatMap(extra -> WITHOUT_TRANSACTIONS.matcher(extra).results())
                 .findFirst()
-                .map(engine -> "its " + engine.group() + " has no transactions: run ALTER TABLE "
+                .map(MatchResult::group);
+    }
+
+    @Override
+    public Optional<String> obstacleToRollback(Table table) {
+        return engineWithoutTransactions(table)
+                .map(engine -> "its " + engine + " has no transactions: run ALTER TABLE "
                         + syntax.quote(table.name()) + " ENGINE=InnoDB, or name another target");
     }
 
@@ -137,8 +143,11 @@ final class MySqlDdl extends Ddl {
 
     @Override
     protected String tableOptions(Table table) {
-        return " ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4 COLLATE=" + flavor.exactCollation()
-                + comment(table.comment());
+        return storageOptions() + comment(table.comment());
+    }
+
+    String storageOptions() {
+        return " ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4 COLLATE=" + flavor.exactCollation();
     }
 
     @Override
@@ -201,6 +210,18 @@ final class MySqlDdl extends Ddl {
                 ? alter(table) + "ADD CONSTRAINT " + syntax.quote(syntax.legalName(check.name())) + " CHECK ("
                         + check.condition() + ")"
                 : super.addCheck(table, check);
+    }
+
+    @Override
+    public String addColumn(TableName table, Column column) {
+        return alter(table) + "ADD " + new Redefinition(syntax, this, flavor).added(column);
+    }
+
+    @Override
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        return new Redefinition(syntax, this, flavor).modified(table, present, wanted).stream()
+                .map(definition -> alter(table.name()) + "MODIFY " + definition)
+                .toList();
     }
 
     @Override

@@ -19,21 +19,22 @@ import org.jspecify.annotations.Nullable;
 /** MySQL and MariaDB. Either driver may reach either server. */
 public final class MySqlEngine implements Engine {
     static final String SQL_MODE = "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES";
+    static final int LOCK_WAIT_SECONDS = 30;
 
     private static final String MARIADB_PREFIX = "jdbc:mariadb:";
 
     /** Only MariaDB runs what stands in an {@code M!} comment, and only MySQL what a version from 5.7 on opens. */
     private static final String SESSION_SETTINGS = """
             SET NAMES utf8mb4,
-              sql_mode = '%s',
+              sql_mode = '%1$s',
               sql_notes = 1, sql_safe_updates = 0, sql_auto_is_null = 0, sql_quote_show_create = 1,
               sql_select_limit = 18446744073709551615, max_sort_length = 8192,
               foreign_key_checks = 1, unique_checks = 1, group_concat_max_len = @@max_allowed_packet,
               net_write_timeout = 3600, net_read_timeout = 600, wait_timeout = 28800,
-              lock_wait_timeout = 30, innodb_lock_wait_timeout = 30
+              lock_wait_timeout = %2$s, innodb_lock_wait_timeout = %2$s
               /*M! , max_statement_time = 0, idle_transaction_timeout = 600, innodb_strict_mode = 0 */
               /*!50708 , max_execution_time = 0 */
-              /*!80003 , information_schema_stats_expiry = 0 */""".formatted(SQL_MODE);
+              /*!80003 , information_schema_stats_expiry = 0 */""".formatted(SQL_MODE, LOCK_WAIT_SECONDS);
 
     private final Map<List<Object>, Handover> handovers = new ConcurrentHashMap<>();
 
@@ -117,14 +118,15 @@ public final class MySqlEngine implements Engine {
     static Dialect dialect(Flavor flavor) {
         MySqlSyntax syntax = new MySqlSyntax();
         MySqlTypes types = new MySqlTypes(flavor);
+        MySqlDdl ddl = new MySqlDdl(syntax, flavor);
         return new Dialect(
                 "MySQL",
                 syntax,
                 types,
                 new MySqlCatalog(syntax, types, flavor),
-                new MySqlDdl(syntax, flavor),
+                ddl,
                 new MySqlRows(syntax, flavor),
                 new MySqlServer(syntax, flavor),
-                new io.drover.dialect.PendingCapture(syntax));
+                new MySqlCapture(syntax, types, ddl, flavor));
     }
 }

@@ -21,6 +21,8 @@ import java.util.UUID;
 
 /** A MySQL or MariaDB server. */
 final class MySqlServer extends Server {
+    static final String STATEMENT_FORMAT = "binlog_format is STATEMENT, under which InnoDB refuses writes at READ COMMITTED: set it to MIXED or ROW";
+
     private static final int CANNOT_CREATE_TABLE = 1005;
     private static final int UNKNOWN_TABLE = 1146;
     private static final int COMMAND_DENIED = 1142;
@@ -86,7 +88,7 @@ final class MySqlServer extends Server {
             findings.add(
                     new Finding(
                             true,
-                            "binlog_format is STATEMENT, under which InnoDB refuses writes at READ COMMITTED: set it to MIXED or ROW"));
+                            STATEMENT_FORMAT));
         }
         if (flavor.isOn("sql_require_primary_key")) {
             findings.add(new Finding(

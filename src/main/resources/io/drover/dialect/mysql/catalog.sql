@@ -86,10 +86,13 @@ WHERE table_schema = :schema AND table_name IN (:tables)
   AND (create_options LIKE '%partitioned%' OR table_type = 'SYSTEM VERSIONED' OR engine <> 'InnoDB')
 
 -- name: column_options
-SELECT table_name,
-  CONCAT(IF(extra LIKE '%on update%', 'ON UPDATE CURRENT_TIMESTAMP', 'INVISIBLE'), ' of ', column_name) AS description
+SELECT table_name, CONCAT(CONCAT_WS(' ',
+    IF(column_default LIKE 'nextval(%', CONCAT('DEFAULT ', column_default), NULL),
+    IF(extra LIKE '%on update%', 'ON UPDATE CURRENT_TIMESTAMP', NULL),
+    IF(extra LIKE '%INVISIBLE%', 'INVISIBLE', NULL)), ' of ', column_name) AS description
 FROM information_schema.columns
-WHERE table_schema = :schema AND table_name IN (:tables) AND (extra LIKE '%on update%' OR extra LIKE '%INVISIBLE%')
+WHERE table_schema = :schema AND table_name IN (:tables)
+  AND (column_default LIKE 'nextval(%' OR extra LIKE '%on update%' OR extra LIKE '%INVISIBLE%')
 
 -- name: grants
 SELECT table_name, CONCAT('grant to ', grantee) AS description

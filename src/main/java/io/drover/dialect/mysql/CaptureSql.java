@@ -1,0 +1,77 @@
+package io.drover.dialect.mysql;
+
+import io.drover.dialect.Shadow;
+import io.drover.dialect.SqlFile;
+import io.drover.dialect.Syntax;
+import io.drover.model.Column;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The statements of {@code capture.sql}, and the pieces that all triggers share. */
+final class CaptureSql {
+    private static final SqlFile FILE = new SqlFile(CaptureSql.class, "capture.sql");
+
+    private CaptureSql() {}
+
+    static String fill(String name, Map<String, String> values) {
+        return FILE.fill(name, values);
+    }
+
+    /** Statements for a placeholder that stands so many spaces into its line. A quoted name stays as it is. */
+    static String nested(int spaces, List<String> statements) {
+        StringBuilder text = new StringBuilder();
+        boolean quoted = false;
+        for (char character : String.join("\n", statements).toCharArray()) {
+            quoted ^= character == '`';
+            text.append(character);
+            if (character == '\n' && !quoted) {
+                text.append(" ".repeat(spaces));
+            }
+        }
+        return text.toString();
+    }
+
+    static <T> String join(Collection<T> items, String separator, Function<T, String> text) {
+        return items.stream().map(text).collect(Collectors.joining(separator));
+    }
+
+    /** Inserts a shadow row that has a key and no more. */
+    static String logKey(Syntax syntax, Shadow shadow, String operation, Function<Column, String> value) {
+        return log(
+                syntax,
+                shadow,
+                operation,
+                shadow.key().stream().map(key -> Shadow.nameOf(syntax, key)).toList(),
+                shadow.key().stream().map(value).toList());
+    }
+
+    static String log(Syntax syntax, Shadow shadow, String operation, List<String> columns, List<String> values) {
+        return FILE.fill(
+                "log",
+                Map.of(
+                        "shadow", syntax.quote(shadow.name()),
+                        "operation", operation,
+                        "columns", syntax.quoteAll(columns),
+                        "values", String.join(", ", values)));
+    }
+
+    /** Whether an update leaves these columns as they were, byte for byte. */
+    static String unchanged(Syntax syntax, List<Column> columns) {
+        return join(columns, " AND ", column -> {
+            String name = syntax.quote(column.name());
+            return exact(column, "OLD." + name) + " <=> " + exact(column, "NEW." + name);
+        });
+    }
+
+    private static String exact(Column column, String value) {
+        return switch (column.kind()) {
+            case TEXT, JSON -> "CAST(" + value + " AS BINARY)";
+            case INSTANT -> "UNIX_TIMESTAMP(" + value + ")";
+            default -> value;
+        };
+    }
+}

@@ -1,0 +1,217 @@
+package io.drover.dialect.mysql;
+
+import static io.drover.dialect.mysql.CaptureSql.fill;
+import static io.drover.dialect.mysql.CaptureSql.nested;
+
+import io.drover.dialect.Batches;
+import io.drover.dialect.Capture;
+import io.drover.dialect.Positions;
+import io.drover.dialect.Row;
+import io.drover.dialect.Server;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Syntax;
+import io.drover.dialect.Trigger;
+import io.drover.dialect.Types;
+import io.drover.dialect.mysql.CascadeLinks.Link;
+import io.drover.model.Column;
+import io.drover.model.Kind;
+import io.drover.model.Names;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Three row triggers on a table, and up to two on each table from which a foreign key's action can reach it. */
+final class MySqlCapture extends Capture {
+    private final Types types;
+    private final MySqlDdl ddl;
+    private final Flavor flavor;
+    private final WideColumns wide;
+
+    MySqlCapture(Syntax syntax, Types types, MySqlDdl ddl, Flavor flavor) {
+        super(syntax);
+        this.types = types;
+        this.ddl = ddl;
+        this.flavor = flavor;
+        this.wide = new WideColumns(types, flavor);
+    }
+
+    /** Long text, members and moments have no order to go by, but can be found. */
+    @Override
+    public boolean isComparable(Column column) {
+        return switch (column.kind()) {
+            case TEXT, INSTANT -> true;
+            case BINARY -> !Storage.GEOMETRIES.contains(Storage.of(column).base());
+            default -> super.isComparable(column);
+        };
+    }
+
+    @Override
+    public List<Server.Finding> check(Connection connection, Shadow shadow) throws SQLException {
+        Sql.Source source = Sql.on(connection);
+        TableName table = shadow.table().name();
+        List<TableName> unseen = new CascadeLinks(source, syntax, types, List.of(table)).unseenAbove(table);
+        return new CaptureChecks(source, syntax, flavor).of(shadow, unseen);
+    }
+
+    @Override
+    public Column widest(Column column, String name) {
+        return wide.column(column, name);
+    }
+
+    @Override
+    public List<String> createShadow(Shadow shadow, List<Column> columns) {
+        List<String> elements = new ArrayList<>();
+        columns.forEach(column -> elements.add(ddl.column(column)));
+        if (shadow.images()) {
+            elements.add(syntax.quote(Shadow.SHAPE) + " int NOT NULL DEFAULT 0");
+        }
+        return List.of(fill(
+                "shadow",
+                Map.of(
+                        "shadow", syntax.quote(shadow.name()),
+                        "columns", String.join(",\n  ", elements),
+                        "unstamped", Long.toString(Batches.UNSTAMPED),
+                        "options", ddl.storageOptions())));
+    }
+
+    @Override
+    public List<String> dropShadow(TableName shadow) {
+        return impatient(ddl.dropTable(shadow));
+    }
+
+    @Override
+    public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) throws SQLException {
+        List<TableName> tables =
+                shadows.stream().map(shadow -> shadow.table().name()).toList();
+        CascadeLinks links = new CascadeLinks(source, syntax, types, tables);
+        Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
+        for (Shadow shadow : shadows) {
+            List<Trigger.Design> all = new ArrayList<>(onTable(shadow));
+            all.addAll(onAncestors(shadow, links.above(shadow.table().name())));
+            designs.put(shadow.name(), all);
+        }
+        return designs;
+    }
+
+    private List<Trigger.Design> onTable(Shadow shadow) {
+        TableName table = shadow.table().name();
+        String inserted = log(shadow, "I", "NEW.");
+        String deleted = log(shadow, "D", "OLD.");
+        String updated = fill(
+                "update",
+                Map.of(
+                        "same_key", CaptureSql.unchanged(syntax, shadow.key()),
+                        "updated", nested(2, List.of(log(shadow, "U", "NEW."))),
+                        "deleted", nested(2, List.of(deleted)),
+                        "inserted", nested(2, List.of(inserted))));
+        return List.of(
+                trigger(shadow, table, "AFTER INSERT", inserted),
+                trigger(shadow, table, "AFTER UPDATE", updated),
+                trigger(shadow, table, "AFTER DELETE", deleted));
+    }
+
+    private List<Trigger.Design> onAncestors(Shadow shadow, List<Link> links) {
+        List<Trigger.Design> designs = new ArrayList<>();
+        for (TableName ancestor : links.stream().map(Link::parent).distinct().toList()) {
+            for (boolean deleted : List.of(true, false)) {
+                Cascade cascade = new Cascade(syntax, links, shadow.table().name(), ancestor, deleted);
+                CascadeWalk walk = new CascadeWalk(syntax, wide, shadow, cascade);
+                if (walk.isNeeded()) {
+                    designs.add(trigger(shadow, ancestor, deleted ? "BEFORE DELETE" : "BEFORE UPDATE", walk.body()));
+                }
+            }
+        }
+        return designs;
+    }
+
+    /** @param row {@code OLD.} or {@code NEW.} */
+    private String log(Shadow shadow, String operation, String row) {
+        String flag = syntax.string(operation);
+        String key = CaptureSql.logKey(syntax, shadow, flag, column -> row + syntax.quote(column.name()));
+        if (!shadow.images()) {
+            return key;
+        }
+        List<String> columns = new ArrayList<>(List.of(Shadow.SHAPE));
+        List<String> values = new ArrayList<>(List.of(Long.toString(shadow.shape())));
+        for (Column column : shadow.kept()) {
+            columns.add(Shadow.nameOf(syntax, column));
+            values.add(row + syntax.quote(column.name()));
+            if (operation.equals("U")) {
+                columns.add(Shadow.beforeName(syntax, column));
+                values.add("OLD." + syntax.quote(column.name()));
+            }
+        }
+        return fill("log_image", Map.of("key", key, "image", CaptureSql.log(syntax, shadow, flag, columns, values)));
+    }
+
+    /** The trigger keeps the session's character set and sql_mode, so a script has to set them. */
+    private Trigger.Design trigger(Shadow shadow, TableName table, String moment, String body) {
+        String text = fill(
+                "trigger", Map.of("moment", moment, "table", syntax.quote(table), "body", nested(2, List.of(body))));
+        String name = triggerName(shadow, Names.lower(moment).replace("after ", "").replace(' ', '_'), text);
+        List<String> create = new ArrayList<>(List.of("SET NAMES utf8mb4, sql_mode = '" + MySqlEngine.SQL_MODE + "'"));
+        create.addAll(impatient("CREATE TRIGGER " + syntax.quote(table.withName(name)) + " " + text));
+        return new Trigger.Design(table, name, create);
+    }
+
+    /** While DDL waits for an open transaction, all later users of the table wait behind it. So it gives up soon. */
+    private List<String> impatient(String statement) {
+        return flavor.isMariaDb()
+                ? List.of("SET STATEMENT lock_wait_timeout = 1 FOR " + statement)
+                : List.of(
+                        "SET lock_wait_timeout = 1",
+                        statement,
+                        "SET lock_wait_timeout = " + MySqlEngine.LOCK_WAIT_SECONDS);
+    }
+
+    @Override
+    public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
+        List<Trigger> triggers = new ArrayList<>();
+        for (String schema : schemas) {
+            for (Row row : source.query(fill("triggers", Map.of("schema", syntax.string(schema))))) {
+                TableName table = new TableName(schema, row.text("table_name"));
+                String name = row.text("trigger_name");
+                List<String> drop = impatient("DROP TRIGGER IF EXISTS " + syntax.quote(table.withName(name)));
+                triggers.add(new Trigger(table, name, true, row.text("action_statement"), row.text("created"), drop));
+            }
+        }
+        return triggers;
+    }
+
+    @Override
+    public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
+        return TableIds.read(source, flavor, tables).orElse(Map.of());
+    }
+
+    @Override
+    public Positions positions() {
+        return new MySqlBatches(syntax);
+    }
+
+    /** A plain DELETE would wait for the row after its range, which may be an application's, still uncommitted. */
+    @Override
+    public String purge(TableName shadow, String condition, int rows) {
+        boolean canSkip = flavor.isMariaDb() ? flavor.isMariaDbFrom(10_06_00) : !flavor.isMySqlBefore(8_00_01);
+        return fill(
+                "purge",
+                Map.of(
+                        "shadow", syntax.quote(shadow),
+                        "condition", condition,
+                        "rows", Integer.toString(rows),
+                        "skip", canSkip ? "SKIP LOCKED" : ""));
+    }
+
+    @Override
+    public String inScript(String statement) {
+        if (!statement.contains(";")) {
+            return super.inScript(statement);
+        }
+        return "DELIMITER $$\n" + statement + "\n$$\nDELIMITER ;";
+    }
+}

@@ -1,0 +1,129 @@
+-- A trigger runs with its definer's rights and with the sql_mode of the session that created it. The server gives the
+-- application its own LAST_INSERT_ID() and row count back when a trigger ends.
+-- Shadow rows go in by INSERT ... VALUES alone: INSERT ... SELECT may hold the shadow table's AUTO-INC lock until the
+-- application's statement ends.
+
+-- name: shadow
+CREATE TABLE :shadow (
+  :columns,
+  `operation` char(1) CHARACTER SET ascii NOT NULL,
+  `operation_time` timestamp(6) NOT NULL DEFAULT CURRENT_TIMESTAMP(6),
+  `cdc_id` bigint NOT NULL AUTO_INCREMENT,
+  `cdc_batch` bigint NOT NULL DEFAULT :unstamped,
+  PRIMARY KEY (`cdc_id`),
+  KEY `cdc_batch` (`cdc_batch`, `cdc_id`)
+):options
+
+-- name: trigger
+:moment ON :table FOR EACH ROW
+BEGIN
+  -- A key column that was dropped or renamed stops the capture, not the application.
+  DECLARE EXIT HANDLER FOR 1054 BEGIN END;
+  :body
+END
+
+-- name: update
+IF :same_key THEN
+  :updated
+ELSE
+  :deleted
+  :inserted
+END IF;
+
+-- name: log
+INSERT INTO :shadow (`operation`, :columns) VALUES (:operation, :values);
+
+-- name: log_image
+BEGIN
+  -- If a column was dropped or retyped, the key alone is logged.
+  DECLARE EXIT HANDLER FOR SQLEXCEPTION
+    :key
+  :image
+END;
+
+-- name: cascade
+IF @@foreign_key_checks AND (:changed) THEN BEGIN
+  -- Cascades fire no triggers, so this walks the rows that they are about to reach, depth first.
+  DECLARE step int DEFAULT 1;
+  DECLARE locked, variant bigint;
+  :declarations
+  -- A trigger may not run FOR UPDATE on a table that the application's statement uses. But the server opens a table
+  -- once for each alias, in the strongest mode named, so these lines make the shared locks below exclusive.
+  IF FALSE THEN
+    :exclusive
+  END IF;
+  WHILE step > 0 DO
+    CASE step
+    :steps
+    END CASE;
+  END WHILE;
+END; END IF;
+
+-- name: exclusive
+SELECT 1 INTO locked FROM :table AS drover_row FOR UPDATE;
+
+-- name: cursor
+DECLARE :cursor CURSOR FOR
+  SELECT :columns FROM :child AS drover_row WHERE :references LOCK IN SHARE MODE;
+
+-- name: step
+WHEN :open THEN BEGIN
+  -- A table or column that is gone has no cascade.
+  DECLARE EXIT HANDLER FOR 1054, 1146, 1267 BEGIN END;
+  DECLARE CONTINUE HANDLER FOR 1176 BEGIN END;
+  SET step = :next;
+  IF :condition THEN
+    -- A new child would have to lock its parent's entry in this index.
+    SELECT COUNT(*) INTO locked FROM :parent AS drover_row :index WHERE :referenced LOCK IN SHARE MODE;
+    OPEN :cursor;
+    SET step = :fetch;
+  END IF;
+END;
+WHEN :fetch THEN BEGIN
+  DECLARE EXIT HANDLER FOR NOT FOUND BEGIN CLOSE :cursor; SET step = :next; END;
+  FETCH :cursor INTO :variables;
+  :actions
+END;
+
+-- name: log_variants
+SET variant = 0;
+WHILE variant < :variants DO
+  :log
+  SET variant = variant + 1;
+END WHILE;
+
+-- name: triggers
+SELECT event_object_table AS table_name, trigger_name, action_statement, CONCAT(created) AS created
+FROM information_schema.triggers
+WHERE event_object_schema = :schema
+
+-- name: rules
+SELECT table_name, constraint_name, unique_constraint_name, delete_rule, update_rule
+FROM information_schema.referential_constraints
+WHERE constraint_schema = :schema
+  AND (delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL'))
+
+-- name: parts
+SELECT table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name
+FROM information_schema.key_column_usage
+WHERE table_schema = :schema AND table_name IN (:tables) AND referenced_table_name IS NOT NULL
+ORDER BY ordinal_position
+
+-- name: columns
+SELECT table_name, column_name, column_type, collation_name
+FROM information_schema.columns
+WHERE table_schema = :schema AND table_name IN (:tables)
+
+-- name: oldest
+SELECT MIN(cdc_id) AS low, MAX(cdc_id) AS high
+FROM (SELECT cdc_id :unstamped AND cdc_id <= :newest ORDER BY cdc_id LIMIT :rows) oldest
+
+-- name: stamp
+UPDATE :shadow FORCE INDEX (PRIMARY) SET cdc_batch = :batch
+WHERE cdc_id BETWEEN :low AND :high AND cdc_batch = :none
+LIMIT :rows
+
+-- name: purge
+DELETE :shadow
+FROM (SELECT cdc_id FROM :shadow FORCE INDEX (cdc_batch) WHERE :condition LIMIT :rows FOR UPDATE :skip) taken
+STRAIGHT_JOIN :shadow FORCE INDEX (PRIMARY) ON :shadow.cdc_id = taken.cdc_id
