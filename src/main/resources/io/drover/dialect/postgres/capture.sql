@@ -1,6 +1,8 @@
 -- Row triggers run with their owner's rights. Setting search_path would cost each row, so they name every type and
 -- function with its schema, and use no operator. They read the row in a block of their own, which writes nothing and so
 -- takes no transaction id: a column that was dropped, renamed or given an unrelated type then fails no write.
+--
+-- In `patiently`, the first lock blocks no writer, and waits long enough for the server to cancel an autovacuum.
 
 -- name: shadow
 CREATE TABLE :shadow (
@@ -75,7 +77,7 @@ END
 -- name: read
 BEGIN
     :assignments
-  EXCEPTION WHEN OTHERS THEN
+  EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN
     :otherwise
   END;
 

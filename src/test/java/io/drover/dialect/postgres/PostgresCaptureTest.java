@@ -3,6 +3,8 @@ package io.drover.dialect.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drover.dialect.Database;
+import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.dialect.Trigger;
 import io.drover.model.Column;
@@ -112,6 +114,31 @@ class PostgresCaptureTest extends ScratchDialect {
                     .singleElement()
                     .matches(finding -> finding.blocking() && finding.message().contains("only the owner"));
         }
+    }
+
+    @Test
+    void anOwnerNeedsOnlyToCreateInTheSchema() throws SQLException {
+        scratch.execute(
+                "CREATE TABLE modest (id int, n int)",
+                "ALTER TABLE modest OWNER TO pg_monitor",
+                "GRANT CREATE ON SCHEMA public TO pg_monitor");
+        try (Database owner = Database.open("owner", scratch.url() + "&options=-c%20role=pg_monitor", null, null)) {
+            Captured captured = new Captured(owner, "modest", true, "id");
+            List<Server.Finding> findings =
+                    owner.get(session -> dialect.capture().check(session, captured.shadow()));
+            assertThat(findings).isEmpty();
+            scratch.execute("INSERT INTO modest VALUES (1, 2)");
+            assertThat(captured.take(9, List.of("cdc_shape")))
+                    .containsExactly("I|1|" + captured.shadow().shape());
+            captured.uninstall();
+        }
+    }
+
+    @Test
+    void aColumnOfAnotherTypeLeavesAMereKey() throws SQLException {
+        Captured captured = capture("retyped", "id int, n int", true);
+        scratch.execute("ALTER TABLE retyped ALTER n TYPE text", "INSERT INTO retyped VALUES (1, 'word')");
+        assertThat(captured.take(9, List.of("cdc_shape"))).containsExactly("I|1|0");
     }
 
     @Test
