@@ -11,6 +11,7 @@ import java.util.Properties;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.component.kafka.DefaultKafkaClientFactory;
@@ -60,6 +61,11 @@ final class Cluster extends KafkaComponent {
                 return cluster;
             }
         }
+    }
+
+    /** A new endpoint for a consumer of these topics. */
+    Endpoint endpoint(String topics) throws Exception {
+        return createEndpoint(scheme + "://" + topics);
     }
 
     /** Returns when the route has, with any failure in the Exchange. */

@@ -1,10 +1,16 @@
 package io.drover.kafka;
 
+import io.drover.model.Column;
 import io.drover.model.Json;
+import io.drover.model.Kind;
 import io.drover.model.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The schemas that Kafka Connect's JSON converter puts beside a key and a value. */
 final class ConnectSchemas {
@@ -38,6 +44,39 @@ final class ConnectSchemas {
                         named("source", struct("io.drover.Source", false, source)),
                         plain("op", "string"),
                         plain("ts_ms", "int64"))));
+    }
+
+    /** The columns that a value's wrapper declares. A structure or an array is of no type that Drover can read. */
+    static List<Field> fieldsOf(String wrapper) {
+        return fieldsIn(Json.read(wrapper) instanceof Map<?, ?> map ? map.get("schema") : null).stream()
+                .filter(field -> "after".equals(field.get("field")))
+                .flatMap(after -> fieldsIn(after).stream())
+                .map(ConnectSchemas::field)
+                .toList();
+    }
+
+    private static List<? extends Map<?, ?>> fieldsIn(@Nullable Object struct) {
+        return struct instanceof Map<?, ?> map && map.get("fields") instanceof List<?> fields
+                ? fields.stream().map(field -> (Map<?, ?>) field).toList()
+                : List.of();
+    }
+
+    private static Field field(Map<?, ?> schema) {
+        String name = String.valueOf(schema.get("name"))
+                .replaceFirst("org.apache.kafka.connect.data.(?=Date|Time)", "io.debezium.time.");
+        Optional<Wire> wire = Stream.of(name, "")
+                .flatMap(wanted -> Stream.of(Wire.values())
+                        .filter(it -> it.schemaName().equals(wanted)
+                                && it.schemaType().equals(schema.get("type"))))
+                .findFirst();
+        ValueType type = wire.map(Wire::widest).orElse(ValueType.of(Kind.UNSUPPORTED));
+        if (wire.orElse(null) == Wire.DECIMAL && schema.get("parameters") instanceof Map<?, ?> parameters) {
+            type = ValueType.decimal(
+                    Integer.parseInt(Objects.toString(parameters.get("connect.decimal.precision"), "0")),
+                    Integer.parseInt(String.valueOf(parameters.get("scale"))));
+        }
+        Column column = Column.of(String.valueOf(schema.get("field")), type, "");
+        return new Field(column, wire.orElse(Wire.STRING));
     }
 
     private static Map<String, Object> of(Field field, boolean optional) {

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 record Field(Column column, Wire wire) {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
+    /** From this count on, Debezium means PostgreSQL's infinity. */
+    private static final long INFINITY = 9_223_372_036_825_200_000L;
+
     /** A value that JSON cannot carry exactly. */
     static final class Unfit extends Exception {
         private static final long serialVersionUID = 1L;
@@ -108,7 +111,14 @@ record Field(Column column, Wire wire) {
         if (nanos % nanosPerUnit != 0) {
             throw new ArithmeticException();
         }
-        return Math.addExact(Math.multiplyExact(seconds, wire.unitsPerSecond()), nanos / nanosPerUnit);
+        return finite(Math.addExact(Math.multiplyExact(seconds, wire.unitsPerSecond()), nanos / nanosPerUnit));
+    }
+
+    private static long finite(long count) {
+        if (count >= INFINITY || count <= -INFINITY) {
+            throw new ArithmeticException();
+        }
+        return count;
     }
 
     /** The value at the parser, which is left on its last token. One that is not of this form is a Special. */
@@ -126,7 +136,8 @@ record Field(Column column, Wire wire) {
             return new Special(text, "a structure, not a single value", false);
         }
         try {
-            return parse(text);
+            // Kafka Connect writes a decimal as a number if decimal.format says so.
+            return wire == Wire.DECIMAL && json.currentToken().isNumeric() ? new BigDecimal(text) : parse(text);
         } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
             return new Special(
                     text, "no " + (wire.schemaName().isEmpty() ? wire.widest().kind() : wire.schemaName()), false);
@@ -145,7 +156,7 @@ record Field(Column column, Wire wire) {
             case TIME, MICRO_TIME, NANO_TIME ->
                 LocalTime.ofNanoOfDay(
                         Math.multiplyExact(Long.parseLong(text), NANOS_PER_SECOND / wire.unitsPerSecond()));
-            case TIMESTAMP, MICRO_TIMESTAMP, NANO_TIMESTAMP -> timestamp(Long.parseLong(text));
+            case TIMESTAMP, MICRO_TIMESTAMP, NANO_TIMESTAMP -> timestamp(finite(Long.parseLong(text)));
             case ISO_DATE -> LocalDate.parse(text, DateTimeFormatter.ISO_DATE);
             case ISO_TIME -> LocalTime.parse(text, DateTimeFormatter.ISO_TIME);
             case ISO_TIMESTAMP -> LocalDateTime.parse(text, DateTimeFormatter.ISO_DATE_TIME);

@@ -122,7 +122,7 @@ public final class KafkaSink implements EventSink {
             }
             @Nullable Object[] key;
             try {
-                key = parser.read(record.key(), options.format().schemas());
+                key = parser.read(record.key());
             } catch (IllegalArgumentException anotherForm) {
                 return;
             }

@@ -4,9 +4,11 @@ import io.drover.job.KafkaOptions;
 import io.drover.model.Column;
 import io.drover.model.Events;
 import io.drover.model.Json;
+import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.ValueType;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The fields of a table's records. Each record carries them in a header, since the envelope alone does not tell
@@ -45,6 +47,35 @@ record Layout(List<Field> fields, List<Field> key, boolean unique) {
                 "columns", fields.stream().map(Layout::describe).toList(),
                 "key", key.stream().map(field -> field.column().name()).toList(),
                 "unique", unique));
+    }
+
+    static Layout fromHeader(String text) {
+        if (Json.read(text) instanceof Map<?, ?> header
+                && header.get("columns") instanceof List<?> columns
+                && header.get("key") instanceof List<?> key
+                && header.get("unique") instanceof Boolean unique) {
+            return of(
+                    columns.stream().map(column -> field((List<?>) column)).toList(),
+                    key.stream().map(String::valueOf).toList(),
+                    unique);
+        }
+        throw new IllegalArgumentException("its header " + HEADER + " is incomplete");
+    }
+
+    private static Field field(List<?> parts) {
+        String flags = (String) parts.get(5);
+        ValueType type = new ValueType(
+                Kind.valueOf((String) parts.get(2)),
+                ((Number) parts.get(3)).intValue(),
+                ((Number) parts.get(4)).intValue(),
+                flags.contains("u"),
+                flags.contains("f"),
+                flags.contains("b")
+                        ? ValueType.Unit.UTF8_BYTES
+                        : flags.contains("w") ? ValueType.Unit.UTF16_UNITS : ValueType.Unit.CHARACTERS);
+        return new Field(
+                Column.of((String) parts.get(0), type, "").withNullable(flags.contains("n")),
+                Wire.valueOf((String) parts.get(1)));
     }
 
     /** The flags stand for nullable, unsigned, fixed, and a length in bytes or in UTF-16 words. */

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a JSON object of exactly these fields, in any order, as a row. */
 final class RowParser {
-    static final JsonFactory JSON = JsonFactory.builder()
+    private static final byte[] WRAPPER = "{\"schema\":{\"type\":".getBytes(StandardCharsets.UTF_8);
+    private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
@@ -28,16 +31,22 @@ final class RowParser {
 
     /** @throws IllegalArgumentException if the document is no such row */
     @Nullable
-    Object[] read(byte[] document, boolean hasSchema) {
-        try (JsonParser json = payloadOf(document, hasSchema)) {
+    Object[] read(byte[] document) {
+        try (JsonParser json = payloadOf(document)) {
             return read(json);
         } catch (IOException e) {
             throw new IllegalArgumentException("it is not JSON", e);
         }
     }
 
+    /** Whether a key or a value is in Kafka Connect's wrapper, rather than having a column named schema. */
+    static boolean hasSchema(byte[] document) {
+        return Arrays.mismatch(WRAPPER, document) == WRAPPER.length;
+    }
+
     /** A parser that stands at the start of what a key or a value says. */
-    static JsonParser payloadOf(byte[] document, boolean hasSchema) throws IOException {
+    static JsonParser payloadOf(byte[] document) throws IOException {
+        boolean hasSchema = hasSchema(document);
         JsonParser json = JSON.createParser(document);
         json.nextToken();
         while (hasSchema && json.nextToken() == JsonToken.FIELD_NAME) {
