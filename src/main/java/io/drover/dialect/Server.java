@@ -37,7 +37,11 @@ public abstract class Server {
         TRANSIENT,
         /** The table, index or constraint is missing, or is there already: replayed DDL has been done before. */
         ALREADY_DONE,
-        OTHER
+        OTHER;
+
+        public boolean blamesARow() {
+            return this == BAD_ROW || this == DUPLICATE_KEY;
+        }
     }
 
     private final Facts facts;

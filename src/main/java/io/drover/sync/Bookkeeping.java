@@ -72,7 +72,7 @@ final class Bookkeeping {
         return options.deletes() == SyncOptions.Deletes.SOFT ? List.of(is(marker(), Flag.DELETED)) : List.of();
     }
 
-    Keying keying(List<Column> key) {
+    Keying keying(List<Column> key, boolean repeats) {
         Keying.Versions versions = null;
         if (options.history() == null) {
             checkKeepsNoVersions();
@@ -91,7 +91,7 @@ final class Bookkeeping {
                         .filter(i -> plan.fields().get(i).role().isBookkeeping())
                         .mapToObj(written::get)
                         .toList();
-        return new Keying(key, live(), softDelete, versions);
+        return new Keying(key, live(), softDelete, versions, repeats);
     }
 
     /** Updates and deletes in place would destroy the versions. */

@@ -1,28 +1,23 @@
 package io.drover.sync;
 
-import io.drover.dialect.Syntax;
-import io.drover.model.Column;
+import io.drover.model.Change;
 import io.drover.model.ForeignKey;
 import io.drover.model.TableName;
+import io.drover.table.Referrers;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * The foreign keys through which a table's deletes could delete or change rows that the job would not bring back.
  * Such a key is treated as if it had no action: a row stays for as long as another refers to it.
  */
 final class Cascades {
-    private static final String CHILD = "drover_child";
-
     private final Pairing pairing;
     private final boolean blocksWrites;
     private final List<TableSync> group;
@@ -86,7 +81,7 @@ final class Cascades {
     List<String> conditions() {
         return keys.stream()
                 .filter(key -> !key.child().equals(key.parent()))
-                .map(key -> "NOT " + hasChild(key))
+                .map(key -> "NOT " + new Referrers(pairing.destination(), keys).hasChild(key))
                 .toList();
     }
 
@@ -96,24 +91,14 @@ final class Cascades {
             return deletes;
         }
         Side target = pairing.target();
-        Encoder encoder = new Encoder();
-        Map<Identity, List<List<Object>>> asked = new HashMap<>();
-        deletes.forEach(it -> asked.put(
-                pairing.identity(it.read().row(), encoder),
-                pairing.spellings(it.read().row())));
-        Map<Identity, ForeignKey> holders = new HashMap<>();
-        for (ForeignKey key : by) {
-            target.within(List.of(hasChild(key)))
-                    .lookUp(
-                            asked,
-                            row -> pairing.identity(row, encoder),
-                            (identity, row) -> holders.put(identity, key));
-        }
+        List<Change> changes = deletes.stream().map(Difference::change).toList();
+        Map<Change, ForeignKey> holders = target.database()
+                .get(connection -> new Referrers(pairing.destination(), by).holding(connection, changes));
         List<Difference> free = new ArrayList<>();
         for (Difference delete : deletes) {
-            ForeignKey key = holders.get(pairing.identity(delete.read().row(), encoder));
+            ForeignKey key = holders.get(delete.change());
             if (key == null) {
-                free.add(delete);
+                free.add(delete.at(free.size()));
             } else {
                 held.accept(
                         delete,
@@ -124,24 +109,5 @@ final class Cascades {
             }
         }
         return free;
-    }
-
-    /** A row that only refers to itself has none. */
-    private String hasChild(ForeignKey key) {
-        String condition = equal(key.columns(), key.parentColumns());
-        if (key.child().equals(key.parent())) {
-            List<String> own = pairing.target().key().stream().map(Column::name).toList();
-            condition += " AND NOT (" + equal(own, own) + ")";
-        }
-        return "EXISTS (SELECT 1 FROM " + pairing.target().syntax().quote(key.child()) + " " + CHILD + " WHERE "
-                + condition + ")";
-    }
-
-    private String equal(List<String> ofChild, List<String> ofParent) {
-        Syntax syntax = pairing.target().syntax();
-        return IntStream.range(0, ofChild.size())
-                .mapToObj(i -> CHILD + "." + syntax.quote(ofChild.get(i)) + " = "
-                        + syntax.quote(pairing.plan().name()) + "." + syntax.quote(ofParent.get(i)))
-                .collect(Collectors.joining(" AND "));
     }
 }

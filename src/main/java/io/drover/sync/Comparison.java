@@ -87,7 +87,7 @@ final class Comparison implements Search.Reader {
             skipped(1);
             if (isFindable(side, key, row, bucketOf)) {
                 RowMapper.Fault fault = pairing.mapper().fill(values, row, uncounted);
-                if (fault == null && hasNull(pairing.keyPositions(), values)) {
+                if (fault == null && !pairing.hasWholeKey(values)) {
                     fault = new RowMapper.Fault(names(pairing.target().key()), "the key becomes NULL at the target");
                 }
                 if (fault != null) {

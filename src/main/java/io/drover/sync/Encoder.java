@@ -13,7 +13,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values as bytes, into a buffer that it reuses. */
-final class Encoder {
+public final class Encoder {
 
     /**
      * What a column's comparison overlooks, because one side cannot tell it.
@@ -21,7 +21,7 @@ final class Encoder {
      * @param padding trailing spaces, where either side has a fixed length
      * @param letterCase that of a GUID
      */
-    record Ignoring(boolean padding, boolean letterCase) {}
+    public record Ignoring(boolean padding, boolean letterCase) {}
 
     private static final byte NULL = 0;
     private static final byte VALUE = 1;
@@ -30,35 +30,35 @@ final class Encoder {
 
     private ByteBuffer buffer = ByteBuffer.allocate(512);
 
-    Encoder clear() {
+    public Encoder clear() {
         buffer.clear();
         return this;
     }
 
-    byte[] array() {
+    public byte[] array() {
         return buffer.array();
     }
 
-    int length() {
+    public int length() {
         return buffer.position();
     }
 
-    byte[] toBytes() {
+    public byte[] toBytes() {
         return Arrays.copyOf(array(), length());
     }
 
-    Encoder putLong(long value) {
+    public Encoder putLong(long value) {
         room(Long.BYTES).putLong(value);
         return this;
     }
 
-    Encoder putInt(int value) {
+    public Encoder putInt(int value) {
         room(Integer.BYTES).putInt(value);
         return this;
     }
 
     /** Bytes that are the same exactly when the values are equal. Those of integers sort as the integers do. */
-    void putComparable(@Nullable Object value, Ignoring ignoring) {
+    public void putComparable(@Nullable Object value, Ignoring ignoring) {
         room(1).put(value == null ? NULL : value instanceof Special ? SPECIAL : VALUE);
         if (value instanceof Long number) {
             putLong(number ^ Long.MIN_VALUE);
@@ -84,7 +84,7 @@ final class Encoder {
     }
 
     /** Bytes from which {@link #restore} gives the value back. */
-    void putRestorable(@Nullable Object value) {
+    public void putRestorable(@Nullable Object value) {
         room(1).put(
                         value == null
                                 ? NULL
@@ -101,7 +101,7 @@ final class Encoder {
         }
     }
 
-    static @Nullable Object restore(ByteBuffer bytes, Kind kind) {
+    public static @Nullable Object restore(ByteBuffer bytes, Kind kind) {
         byte tag = bytes.get();
         if (tag == NULL) {
             return null;

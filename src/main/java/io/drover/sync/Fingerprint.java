@@ -41,6 +41,12 @@ record Fingerprint(ByteBuffer bytes) {
         }
     }
 
+    /** One that can only be looked up again. */
+    static Fingerprint ofKey(Encoder encoder, @Nullable Object[] row, int[] key) {
+        write(encoder, new long[2], new long[2], Origin.SOURCE, 0, row, key);
+        return new Fingerprint(ByteBuffer.wrap(encoder.toBytes()));
+    }
+
     Hash keyHash() {
         return new Hash(bytes.getLong(0), bytes.getLong(Long.BYTES));
     }

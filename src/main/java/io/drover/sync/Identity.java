@@ -4,11 +4,22 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The comparable bytes of a key, by which rows of the two sides find each other whatever their collations. */
-final class Identity implements Comparable<Identity> {
+public final class Identity implements Comparable<Identity> {
     private final byte[] bytes;
+    private final int hash;
 
-    Identity(byte[] bytes) {
+    public Identity(byte[] bytes) {
         this.bytes = bytes;
+        int mixed = 0;
+        for (byte part : bytes) {
+            // The usual 31 would give neighbouring integers the same hashes.
+            mixed = 1_000_003 * mixed + part;
+        }
+        this.hash = mixed;
+    }
+
+    public int length() {
+        return bytes.length;
     }
 
     @Override
@@ -23,6 +34,6 @@ final class Identity implements Comparable<Identity> {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        return hash;
     }
 }

@@ -2,12 +2,10 @@ package io.drover.sync;
 
 import io.drover.apply.Breaker;
 import io.drover.dialect.Failures;
-import io.drover.model.Batch;
 import io.drover.model.DroverException;
 import io.drover.model.Reject;
 import io.drover.table.Checkpoint;
 import io.drover.table.Delivery;
-import io.drover.table.Destination;
 import io.drover.table.Receipt;
 import io.drover.table.RowShape;
 import io.drover.table.Sink;
@@ -97,16 +95,9 @@ final class Mending implements Iterator<Delivery>, AutoCloseable {
             if (sink == null) {
                 sink = new Sink(table.pairing().destination());
             }
-            List<@Nullable Object[]> rows = differences.stream()
-                    .map(difference -> difference.read().row())
-                    .toList();
             RowShape shape = deletes ? recheck.targetShape() : recheck.sourceShape();
-            Destination to = table.pairing().destination();
-            Batch batch = new Batch(
-                    to.name(),
-                    to.table().columns(),
-                    differences.stream().map(Difference::change).toList());
-            return new Delivery(shape, rows, delivery -> batch, sink, checkpoint(differences));
+            return Difference.delivery(
+                    differences, shape, table.pairing().destination(), sink, checkpoint(differences));
         } catch (SQLException e) {
             throw new DroverException(Failures.sentence(e), e);
         }
@@ -124,7 +115,7 @@ final class Mending implements Iterator<Delivery>, AutoCloseable {
     }
 
     private void postpone(Difference difference, Reject reject) {
-        waiting.add(difference.suspect().bytes());
+        waiting.add(recheck.suspect(difference).bytes());
         if (refusals.size() <= table.pairing().plan().spec().maxRejects()) {
             refusals.add(reject);
         }
@@ -134,22 +125,19 @@ final class Mending implements Iterator<Delivery>, AutoCloseable {
         return new Checkpoint() {
             @Override
             public void record(Connection connection, Receipt receipt) throws SQLException {
-                table.record(connection, writtenOf(differences, receipt));
+                table.record(connection, Difference.written(differences, receipt));
             }
 
             @Override
             public void acknowledge(Receipt receipt) {
                 receipt.rejects().forEach((position, reject) -> postpone(differences.get(position), reject));
                 written += receipt.tally().written();
-                table.count(writtenOf(differences, receipt), receipt.tally().skipped());
+                Difference.count(
+                        Difference.written(differences, receipt),
+                        receipt.tally().skipped(),
+                        table.report());
             }
         };
-    }
-
-    private static List<Difference> writtenOf(List<Difference> differences, Receipt receipt) {
-        return differences.stream()
-                .filter(difference -> receipt.written().test(difference.change().position()))
-                .toList();
     }
 
     @Override

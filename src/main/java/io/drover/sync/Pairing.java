@@ -9,7 +9,6 @@ import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.Utf8;
 import io.drover.model.ValueType;
-import io.drover.plan.SourceQuery;
 import io.drover.plan.TablePlan;
 import io.drover.table.Destination;
 import io.drover.transform.Field;
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * A planned table's two sides, and what makes a row of one equal a row of the other. Both are compared in the
  * target's terms: a source row is first mapped as if it were to be written.
  */
-final class Pairing {
+public final class Pairing {
     private final TablePlan plan;
     private final RowMapper mapper;
     private final Side source;
@@ -45,29 +44,40 @@ final class Pairing {
     private final Destination destination;
     private final List<String> dead;
     private final @Nullable Marks marks;
+    private final boolean deletesAnyLiveRow;
+    private final boolean hasOneSpelling;
     private final int[] key;
     private final Encoder.Ignoring[] ignoring;
 
     Pairing(TablePlan plan, Database from, Database to, Supplier<OffsetDateTime> clock) {
+        this(plan, plan.keyFields(), false, from, to, clock);
+    }
+
+    /** One that matches rows by the given fields, in which they may repeat or be NULL if that is said. */
+    public Pairing(
+            TablePlan plan,
+            List<Field> keyFields,
+            boolean repeats,
+            Database from,
+            Database to,
+            Supplier<OffsetDateTime> clock) {
         this.plan = plan;
         List<Column> written = plan.writtenColumns(to.dialect());
         List<Field> compared = plan.fields().stream()
                 .filter(field -> !field.role().isBookkeeping())
                 .toList();
-        List<Field> keyFields = plan.keyFields();
         this.key = keyFields.stream().mapToInt(compared::indexOf).toArray();
         this.ignoring = IntStream.range(0, compared.size())
                 .mapToObj(i -> ignoring(compared.get(i), written.get(i)))
                 .toArray(Encoder.Ignoring[]::new);
         this.mapper = plan.mapper(from.dialect(), to.dialect(), clock);
 
-        SourceQuery query = new SourceQuery(from.dialect(), plan);
         List<Column> sourceKey = keyFields.stream()
                 .map(Field::source)
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
-        this.source = new Side(from, plan.source(), query.from(), plan.shape().columns(), sourceKey, query.scope());
+        this.source = Side.sourceOf(plan, from, sourceKey);
 
         Bookkeeping books = new Bookkeeping(plan, written, mapper, to);
         List<Column> targetKey = IntStream.of(key).mapToObj(written::get).toList();
@@ -81,8 +91,10 @@ final class Pairing {
                 targetKey,
                 scope);
         this.destination =
-                new Destination(to, plan.name(), plan.target().withColumns(written), books.keying(targetKey));
+                new Destination(to, plan.name(), plan.target().withColumns(written), books.keying(targetKey, repeats));
         this.dead = books.dead();
+        this.deletesAnyLiveRow = scope.equals(books.live()) && !plan.spec().keepsExtraRows();
+        this.hasOneSpelling = IntStream.of(key).noneMatch(i -> ignoring[i].padding() || ignoring[i].letterCase());
         Stream.concat(sourceKey.stream(), targetKey.stream()).forEach(this::checkKeyColumn);
         SyncOptions.Watermark watermark = plan.spec().sync().watermark();
         this.marks = watermark == null ? null : new Marks(source, watermark);
@@ -102,23 +114,23 @@ final class Pairing {
         }
     }
 
-    TablePlan plan() {
+    public TablePlan plan() {
         return plan;
     }
 
-    RowMapper mapper() {
+    public RowMapper mapper() {
         return mapper;
     }
 
-    Side source() {
+    public Side source() {
         return source;
     }
 
-    Side target() {
+    public Side target() {
         return target;
     }
 
-    Destination destination() {
+    public Destination destination() {
         return destination;
     }
 
@@ -138,7 +150,7 @@ final class Pairing {
     }
 
     /** Whether a delete removes its row, rather than marking or closing it. */
-    boolean removesRows() {
+    public boolean removesRows() {
         return destination.keying().live().isEmpty() && !plan.spec().keepsExtraRows();
     }
 
@@ -149,6 +161,34 @@ final class Pairing {
                 && plan.target().columns().stream()
                         .allMatch(column -> column.computed()
                                 || destination.table().findColumn(column.name()).isPresent());
+    }
+
+    /** Whether a row that the source has lost leaves the target, wherever it stands there. */
+    boolean deletesAnyLiveRow() {
+        return deletesAnyLiveRow;
+    }
+
+    /** Maps a source row of which only the key counts, and tells whether the target could hold that key. */
+    public boolean mapKey(@Nullable Object[] row, @Nullable Object[] values) {
+        return mapper.fillOnly(key, values, row) && (destination.keying().repeats() || hasWholeKey(values));
+    }
+
+    boolean hasWholeKey(@Nullable Object[] values) {
+        for (int position : key) {
+            if (values[position] == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A row in the target's terms that has nothing but this key. */
+    public @Nullable Object[] rowOfKey(@Nullable Object[] values) {
+        @Nullable Object[] row = new Object[ignoring.length];
+        for (int i = 0; i < key.length; i++) {
+            row[key[i]] = values[i];
+        }
+        return row;
     }
 
     boolean hasKey() {
@@ -189,7 +229,7 @@ final class Pairing {
         }
     }
 
-    Identity identity(@Nullable Object[] row, Encoder encoder) {
+    public Identity identity(@Nullable Object[] row, Encoder encoder) {
         encodeKey(row, encoder.clear());
         return new Identity(encoder.toBytes());
     }
@@ -218,13 +258,18 @@ final class Pairing {
     }
 
     /** Each way in which the target may have spelled a row's key: as it is, and as another loader may have. */
-    List<List<Object>> spellings(@Nullable Object[] row) {
+    public List<List<Object>> spellings(@Nullable Object[] row) {
+        if (hasOneSpelling) {
+            @Nullable Object[] values = new Object[key.length];
+            Arrays.setAll(values, i -> row[key[i]]);
+            return List.of(Arrays.asList(values));
+        }
         Set<List<Object>> spellings = new LinkedHashSet<>();
         for (UnaryOperator<String> guid :
                 List.<UnaryOperator<String>>of(text -> text, Names::lower, text -> text.toUpperCase(Locale.ROOT))) {
             List<Object> values = new ArrayList<>();
             for (int position : key) {
-                Object value = Objects.requireNonNull(row[position]);
+                Object value = row[position];
                 if (value instanceof Utf8 text && !spellings.isEmpty()) {
                     Utf8 kept = ignoring[position].padding()
                                     && !target.columns().get(position).type().fixed()
@@ -240,7 +285,7 @@ final class Pairing {
     }
 
     /** The source key that would become this target row's, where the mapping can be undone. */
-    Optional<List<Object>> sourceKeyOf(@Nullable Object[] row) {
+    public Optional<List<Object>> sourceKeyOf(@Nullable Object[] row) {
         List<Field> fields = plan.fields();
         List<Object> values = new ArrayList<>();
         for (Column column : source.key()) {

@@ -20,11 +20,13 @@ final class Review {
     private static final int MOST_LOOKS = 8;
 
     private final Pairing pairing;
+    private final Recheck recheck;
     private final TableReport report;
     private final @Nullable PrintWriter script;
 
-    Review(Pairing pairing, TableReport report, @Nullable PrintWriter script) {
+    Review(Pairing pairing, Recheck recheck, TableReport report, @Nullable PrintWriter script) {
         this.pairing = pairing;
+        this.recheck = recheck;
         this.report = report;
         this.script = script;
     }
@@ -46,11 +48,11 @@ final class Review {
      * The two sides are not read at one moment, so a write to both can look like a difference. One counts when two
      * looks in a row have shown the same, or when every look has shown some.
      */
-    private static List<Difference> lasting(Look look, List<Fingerprint> suspects) throws SQLException {
+    private List<Difference> lasting(Look look, List<Fingerprint> suspects) throws SQLException {
         List<Difference> seen = look.at(suspects);
         for (int looks = 1; looks < MOST_LOOKS && !seen.isEmpty(); looks++) {
             List<String> before = describe(seen);
-            seen = look.at(seen.stream().map(Difference::suspect).toList());
+            seen = look.at(seen.stream().map(recheck::suspect).toList());
             if (describe(seen).equals(before)) {
                 break;
             }

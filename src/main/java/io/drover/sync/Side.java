@@ -5,15 +5,12 @@ import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Table;
 import io.drover.model.ValueType;
+import io.drover.plan.SourceQuery;
+import io.drover.plan.TablePlan;
 import io.drover.table.BatchReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,13 +24,17 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns among them by which a row is found again
  * @param scope what a row must meet to take part
  */
-record Side(Database database, Table table, String from, List<Column> columns, List<Column> key, List<String> scope) {
+public record Side(
+        Database database, Table table, String from, List<Column> columns, List<Column> key, List<String> scope) {
 
-    /** Leaves room below Oracle's thousand for the spellings of one more key. */
-    private static final int KEYS_PER_QUERY = 990;
-
-    /** Below this many queries, even scans without an index cost less than fetching the table. */
-    private static final int MOST_UNINDEXED_QUERIES = 4;
+    /** The source of a planned table, whose rows are found by this key. */
+    public static Side sourceOf(TablePlan plan, Database source, List<Column> key) {
+        SourceQuery query = new SourceQuery(source.dialect(), plan);
+        List<Column> read = Stream.concat(plan.shape().columns().stream(), key.stream())
+                .distinct()
+                .toList();
+        return new Side(source, plan.source(), query.from(), read, key, query.scope());
+    }
 
     Syntax syntax() {
         return database.syntax();
@@ -43,12 +44,12 @@ record Side(Database database, Table table, String from, List<Column> columns, L
         return new Side(database, table, from, columns, key, otherScope);
     }
 
-    int[] keyPositions() {
+    public int[] keyPositions() {
         return key.stream().mapToInt(columns::indexOf).toArray();
     }
 
     /** The FROM and WHERE clauses for the rows in scope that also meet the conditions. */
-    String fromWhere(List<String> conditions) {
+    public String fromWhere(List<String> conditions) {
         List<String> all = Stream.concat(scope.stream(), conditions.stream()).toList();
         return " FROM " + from + (all.isEmpty() ? "" : " WHERE " + String.join(" AND ", all));
     }
@@ -67,38 +68,29 @@ record Side(Database database, Table table, String from, List<Column> columns, L
         }
     }
 
-    /**
-     * Streams the rows that were asked for, each once. A query may return others too: by its collation, {@code A}
-     * for {@code a}; or all, where a scan costs less than lookups without an index.
-     *
-     * @param asked for each identity, the keys under which its row may stand
-     */
-    void lookUp(
-            Map<Identity, List<List<Object>>> asked,
+    BatchReader open(List<String> conditions) throws SQLException {
+        return new BatchReader(
+                database, "SELECT " + database.dialect().rows().selectList(columns) + fromWhere(conditions), columns);
+    }
+
+    /** Runs a {@link Lookup} to its end. */
+    public void lookUp(
+            List<Lookup.Asked> asked,
             Function<@Nullable Object[], Identity> identify,
             BiConsumer<Identity, @Nullable Object[]> consumer)
             throws SQLException {
-        boolean scans = !isIndexed() && asked.size() > MOST_UNINDEXED_QUERIES * KEYS_PER_QUERY;
-        Iterator<Map.Entry<Identity, List<List<Object>>>> entries =
-                new TreeMap<>(asked).entrySet().iterator();
-        while (entries.hasNext()) {
-            Set<Identity> wanted = new HashSet<>();
-            List<List<Object>> keys = new ArrayList<>();
-            while (entries.hasNext() && (scans || keys.size() < KEYS_PER_QUERY)) {
-                var entry = entries.next();
-                wanted.add(entry.getKey());
-                keys.addAll(entry.getValue());
+        try (Lookup lookup = new Lookup(this, asked, identify)) {
+            while (lookup.hasMore()) {
+                lookup.read(consumer);
             }
-            scan(scans ? List.of() : List.of(syntax().keyIn(key, keys)), List.of(), row -> {
-                Identity identity = identify.apply(row);
-                if (wanted.contains(identity)) {
-                    consumer.accept(identity, row);
-                }
-            });
         }
     }
 
-    boolean isIndexed() {
+    public Side keysOnly() {
+        return new Side(database, table, from, key, key, scope);
+    }
+
+    public boolean isIndexed() {
         return table.indexes().stream()
                 .anyMatch(index -> key.stream()
                         .anyMatch(column -> column.name().equals(index.columns().get(0))));

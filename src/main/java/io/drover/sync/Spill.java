@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Lists of byte records that overflow into one temporary file. The file is private, and on Unix has no name once it
  * is open, so not even a kill leaves it behind.
  */
-final class Spill implements AutoCloseable {
+public final class Spill implements AutoCloseable {
     private static final int BLOCK_BYTES = 32 << 10;
 
     private record Block(long position, int length) {}
@@ -26,17 +26,17 @@ final class Spill implements AutoCloseable {
     private @Nullable FileChannel file;
     private long end;
 
-    Records newList() {
+    public Records newList() {
         return new Records();
     }
 
     /** Records in the order in which they were added. Any thread may add, until the first one reads. */
-    final class Records implements Iterable<ByteBuffer> {
+    public final class Records implements Iterable<ByteBuffer> {
         private final List<Block> blocks = new ArrayList<>();
         private ByteBuffer tail = ByteBuffer.allocate(0);
         private long count;
 
-        synchronized void add(byte[] array, int offset, int length) {
+        public synchronized void add(byte[] array, int offset, int length) {
             int needed = Integer.BYTES + length;
             if (tail.position() > 0 && tail.position() + needed > BLOCK_BYTES) {
                 blocks.add(store(tail.flip()));
@@ -55,7 +55,7 @@ final class Spill implements AutoCloseable {
             add(record.array(), record.arrayOffset(), record.limit());
         }
 
-        synchronized long count() {
+        public synchronized long count() {
             return count;
         }
 

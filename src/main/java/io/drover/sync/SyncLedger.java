@@ -62,8 +62,7 @@ final class SyncLedger {
 
     /** In the transaction that writes these rows. */
     void record(Connection connection, List<Difference> written) throws SQLException {
-        boolean removes = pairing.destination().keying().live().isEmpty();
-        claim.countRows(connection, count(written, Op.INSERT) - (removes ? count(written, Op.DELETE) : 0));
+        claim.countRows(connection, Difference.growth(written, pairing.destination()));
         List<Column> columns = pairing.destination().table().columns();
         for (Difference difference : written) {
             hasInserted |= difference.change().op() == Op.INSERT;
@@ -74,12 +73,6 @@ final class SyncLedger {
                         StoredValues.write(columns, difference.change().values()));
             }
         }
-    }
-
-    private static long count(List<Difference> differences, Op op) {
-        return differences.stream()
-                .filter(difference -> difference.change().op() == op)
-                .count();
     }
 
     void complete(Search search, List<Reject> rejects, Tally tally) throws SQLException {

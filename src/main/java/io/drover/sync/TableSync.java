@@ -179,7 +179,8 @@ final class TableSync implements AutoCloseable {
                 && rejections.count() == 0
                 && pairing.hasKey()
                 && pairing.coversTarget()
-                && pairing.plan().spec().sync().watermark() == null;
+                && pairing.plan().spec().sync().watermark() == null
+                && !pairing.plan().spec().isLive();
     }
 
     private Spill.Records suspects(boolean deletes) {
@@ -189,8 +190,8 @@ final class TableSync implements AutoCloseable {
     /** The same, in a run that does not. */
     void review(boolean deletes, List<TableSync> group) {
         breaker.attempt(() -> {
-            Review review = new Review(pairing, report, run.script());
             Recheck recheck = new Recheck(pairing, rejections);
+            Review review = new Review(pairing, recheck, report, run.script());
             if (!deletes) {
                 review.report(recheck::toWrite, suspects(false), List.of());
             } else if (suspects(true).count() > 0) {
@@ -208,17 +209,6 @@ final class TableSync implements AutoCloseable {
 
     void record(Connection connection, List<Difference> written) throws SQLException {
         ledger().orElseThrow().record(connection, written);
-    }
-
-    void count(List<Difference> written, long skipped) {
-        long truncated = 0;
-        long emptied = 0;
-        for (Difference difference : written) {
-            report.flag(difference.flag(), 1);
-            truncated += difference.changed().truncated();
-            emptied += difference.changed().emptied();
-        }
-        report.add(new Tally(0, written.size(), 0, skipped, truncated, emptied));
     }
 
     void reject(List<Reject> refusals) {

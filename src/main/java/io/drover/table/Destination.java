@@ -1,8 +1,10 @@
 package io.drover.table;
 
 import io.drover.dialect.Database;
+import io.drover.model.Change;
 import io.drover.model.Table;
 import io.drover.model.TableName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where rows go.
@@ -15,5 +17,12 @@ public record Destination(Database database, TableName name, Table table, Keying
     /** One that only takes inserts. */
     public Destination(Database database, TableName name, Table table) {
         this(database, name, table, Keying.NONE);
+    }
+
+    /** The values of a change's key. */
+    public @Nullable Object[] keyOf(Change change) {
+        return keying.key().stream()
+                .map(column -> change.values()[table.columns().indexOf(column)])
+                .toArray();
     }
 }

@@ -3,6 +3,7 @@ package io.drover.table;
 import io.drover.dialect.Failures;
 import io.drover.dialect.RowWriter;
 import io.drover.dialect.Server;
+import io.drover.dialect.Sql;
 import io.drover.model.Change;
 import io.drover.model.Column;
 import io.drover.model.ForeignKey;
@@ -34,6 +35,13 @@ final class Isolator implements AutoCloseable {
         this.destination = destination;
     }
 
+    /** One whose transaction also holds the writes of others, which it must never roll back. */
+    static Isolator amongOthers(Connection connection, Destination destination) {
+        Isolator isolator = new Isolator(connection, destination);
+        isolator.hasWritten = true;
+        return isolator;
+    }
+
     void beginTransaction() {
         hasWritten = false;
     }
@@ -46,11 +54,18 @@ final class Isolator implements AutoCloseable {
     }
 
     /** Halves a batch that the server refuses until the rows to blame stand alone. */
-    private List<Refusal> isolate(List<Write> writes, List<Change> changes) throws SQLException {
+    List<Refusal> isolate(List<Write> writes, List<Change> changes) throws SQLException {
         if (changes.isEmpty()) {
             return List.of();
         }
         Savepoint savepoint = savepoint();
+        if (savepoint == null && !destination.keying().key().isEmpty()) {
+            // A constraint that waited for the commit would fail the batch without naming a row.
+            Sql.execute(
+                    connection,
+                    destination.database().dialect().ddl().checkImmediately().stream()
+                            .toList());
+        }
         try {
             for (Write write : writes) {
                 writer(write).write(write.rows(destination.table().columns(), changes));
@@ -59,7 +74,7 @@ final class Isolator implements AutoCloseable {
             return List.of();
         } catch (SQLException e) {
             Server.Fault fault = destination.database().classify(e);
-            if (fault != Server.Fault.BAD_ROW && fault != Server.Fault.DUPLICATE_KEY) {
+            if (!fault.blamesARow()) {
                 throw e;
             }
             undo(savepoint);

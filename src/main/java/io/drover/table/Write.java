@@ -102,7 +102,10 @@ public record Write(Op verb, List<Column> set, Match match, Map<Column, Object> 
         return switch (verb) {
             case INSERT -> rows.writer(connection, table, set);
             case UPDATE -> rows.updater(connection, table, set, match);
-            case DELETE -> rows.deleter(connection, table, match);
+            case DELETE ->
+                destination.keying().repeats()
+                        ? new RepeatedKeyDeleter(connection, destination)
+                        : rows.deleter(connection, table, match);
         };
     }
 

@@ -232,4 +232,19 @@ public final class RowMapper implements Mapper {
                 .map(i -> columns.get(i).name())
                 .orElse("");
     }
+
+    /** Fills in the values at these positions, and tells whether all of them fit. */
+    public boolean fillOnly(int[] positions, @Nullable Object[] values, @Nullable Object[] row) {
+        try {
+            for (int position : positions) {
+                Slot slot = slots[position];
+                if (slot.position() >= 0) {
+                    values[position] = value(slot, row[slot.position()], new ValueFitter.Changes());
+                }
+            }
+            return true;
+        } catch (Misfit e) {
+            return false;
+        }
+    }
 }

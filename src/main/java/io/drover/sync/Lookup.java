@@ -1,0 +1,95 @@
+package io.drover.sync;
+
+import io.drover.dialect.KeyConditions;
+import io.drover.model.Values;
+import io.drover.table.BatchReader;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Streams the rows that were asked for, each once. A query may return others too: by its collation, {@code A} for
+ * {@code a}; or all, where a scan costs less than lookups without an index.
+ */
+public final class Lookup implements AutoCloseable {
+    /** Leaves room below Oracle's thousand for the spellings of one more key. */
+    private static final int MOST_KEYS_PER_QUERY = 990;
+
+    private static final int MOST_VALUES_PER_QUERY = 4_000;
+
+    /** Below this many queries, even scans without an index cost less than fetching the table. */
+    private static final int MOST_UNINDEXED_QUERIES = 4;
+
+    /** A key, under each spelling by which its rows may stand. */
+    public record Asked(Identity identity, List<List<Object>> spellings) {}
+
+    private final Side side;
+    private final Iterator<Asked> asked;
+    private final Function<@Nullable Object[], Identity> identify;
+    private final int keysPerQuery;
+    private final boolean scans;
+    private final Set<Identity> wanted = new HashSet<>();
+    private @Nullable BatchReader reader;
+
+    /** Keys in their order are found faster. */
+    public Lookup(Side side, List<Asked> asked, Function<@Nullable Object[], Identity> identify) {
+        this.side = side;
+        this.asked = asked.iterator();
+        this.identify = identify;
+        this.keysPerQuery = Math.min(
+                MOST_KEYS_PER_QUERY,
+                Math.max(1, MOST_VALUES_PER_QUERY / side.key().size()));
+        this.scans = asked.size() > MOST_UNINDEXED_QUERIES * keysPerQuery && !side.isIndexed();
+    }
+
+    public boolean hasMore() {
+        return reader != null || asked.hasNext();
+    }
+
+    /** Gives the consumer some more rows, and returns about how many bytes they have. */
+    public long read(BiConsumer<Identity, @Nullable Object[]> consumer) throws SQLException {
+        if (reader == null) {
+            reader = side.open(nextConditions());
+        }
+        BatchReader.Page page = reader.next();
+        long bytes = 0;
+        for (@Nullable Object[] row : page.rows()) {
+            Identity identity = identify.apply(row);
+            if (wanted.contains(identity)) {
+                consumer.accept(identity, row);
+                bytes += Values.sizeOf(row);
+            }
+        }
+        if (page.last()) {
+            close();
+        }
+        return bytes;
+    }
+
+    private List<String> nextConditions() {
+        wanted.clear();
+        List<List<Object>> keys = new ArrayList<>();
+        long bytes = 0;
+        while (asked.hasNext() && (scans || (keys.size() < keysPerQuery && bytes < 1 << 20))) {
+            Asked next = asked.next();
+            wanted.add(next.identity());
+            keys.addAll(next.spellings());
+            bytes += next.identity().length();
+        }
+        return scans ? List.of() : List.of(KeyConditions.anyOf(side.syntax(), side.key(), keys));
+    }
+
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+}
