@@ -44,7 +44,7 @@ public final class Breaker {
     /** The first cause is kept: later ones tend to follow from it. */
     public void stop(Throwable cause) {
         failure.compareAndSet(null, cause);
-        if (Database.isUnreachable(cause)) {
+        if (Database.isUnreachable(cause) || cause instanceof EventSink.Unavailable) {
             serverIsGone.set(true);
         }
     }

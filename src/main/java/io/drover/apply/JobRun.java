@@ -5,8 +5,10 @@ import io.drover.dialect.Server;
 import io.drover.job.Job;
 import io.drover.job.TableSpec;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The body of the Exchange that runs a job.
@@ -25,7 +27,10 @@ public record JobRun(Job job, Database source, Database target, boolean onlyIfCh
 
     /** Whether a failure may pass by itself. It does not tell which side it came from, so both are asked. */
     public boolean isTransient(Throwable failure) {
-        return source.classify(failure) == Server.Fault.TRANSIENT || target.classify(failure) == Server.Fault.TRANSIENT;
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(EventSink.Unavailable.class::isInstance)
+                || source.classify(failure) == Server.Fault.TRANSIENT
+                || target.classify(failure) == Server.Fault.TRANSIENT;
     }
 
     @Override

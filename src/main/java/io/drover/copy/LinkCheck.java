@@ -170,6 +170,9 @@ final class LinkCheck {
     private void report(TableLoad load, ForeignKey key, long orphans) {
         if (orphans > 0) {
             broken.add(key);
+        }
+        // The parents that a live source has gained meanwhile follow as changes, and a cut-over checks the keys.
+        if (orphans > 0 && !load.table().spec().isLive()) {
             load.report()
                     .problem(
                             orphans + (orphans == 1 ? " row of " : " rows of ")

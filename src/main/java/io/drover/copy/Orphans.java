@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** SQL that finds the rows whose parent is missing. */
-final class Orphans {
+public final class Orphans {
     /** What the table under test is called in a condition. */
     static final String ROW = "c";
 
@@ -28,14 +28,29 @@ final class Orphans {
 
     /** Holds for a row whose values some row of the other table has too. */
     static String exists(Syntax syntax, List<String> columns, TableName other, List<String> otherColumns) {
+        return existsIn(syntax, columns, syntax.quote(other), otherColumns);
+    }
+
+    /** Holds for a row whose values another row of its own table has too. */
+    static String repeats(Syntax syntax, List<String> columns, TableName table) {
+        String names = syntax.quoteAll(columns);
+        return existsIn(
+                syntax,
+                columns,
+                "(SELECT " + names + " FROM " + syntax.quote(table) + " GROUP BY " + names + " HAVING COUNT(*) > 1)",
+                columns);
+    }
+
+    private static String existsIn(Syntax syntax, List<String> columns, String other, List<String> otherColumns) {
         String equal = IntStream.range(0, columns.size())
                 .mapToObj(i ->
                         "p." + syntax.quote(otherColumns.get(i)) + " = " + ROW + "." + syntax.quote(columns.get(i)))
                 .collect(Collectors.joining(" AND "));
-        return "EXISTS (SELECT 1 FROM " + syntax.quote(other) + " p WHERE " + equal + ")";
+        return "EXISTS (SELECT 1 FROM " + other + " p WHERE " + equal + ")";
     }
 
-    static long count(Database database, ForeignKey key, TableName child, List<TableName> parents) throws SQLException {
+    public static long count(Database database, ForeignKey key, TableName child, List<TableName> parents)
+            throws SQLException {
         Syntax syntax = database.syntax();
         String sql = "SELECT COUNT(*) AS orphans FROM " + syntax.quote(child) + " " + ROW + " WHERE "
                 + condition(syntax, key, parents);

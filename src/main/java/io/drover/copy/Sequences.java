@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives the target the source's sequences. One that is there already is only ever moved forward. */
-final class Sequences {
+public final class Sequences {
     private Sequences() {}
 
-    static Steps steps(Database target, List<Sequence> wanted) throws SQLException {
+    public static Steps steps(Database target, List<Sequence> wanted) throws SQLException {
         Ddl ddl = target.dialect().ddl();
         Map<TableName, Counter> existing = new HashMap<>();
         for (String schema : wanted.stream()

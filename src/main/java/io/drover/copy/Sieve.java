@@ -55,6 +55,14 @@ final class Sieve {
         }
     }
 
+    /** A value that moves from row to row of a live source can be read twice. Both rows are then read again. */
+    boolean rejectRepeats(Index key) throws SQLException {
+        return reject(
+                key.columns(),
+                Orphans.repeats(syntax, key.columns(), staging.name()),
+                "was read in several rows, which unique key " + key.name() + " forbids");
+    }
+
     /** Returns whether it found any, since their own children may then be orphans. */
     boolean rejectOrphans(ForeignKey key, List<TableName> parents) throws SQLException {
         return staging.columnNames().containsAll(key.columns())

@@ -124,6 +124,13 @@ final class Staging {
         for (Index index : table.secondaryIndexes()) {
             SQLException refusal =
                     refusal(connection, ddl.addIndexes(table, List.of(index))).orElse(null);
+            if (refusal != null
+                    && index.isUnique()
+                    && load.table().spec().isLive()
+                    && new Sieve(load).rejectRepeats(index)) {
+                refusal = refusal(connection, ddl.addIndexes(table, List.of(index)))
+                        .orElse(null);
+            }
             if (refusal == null || target.classify(refusal) == Server.Fault.ALREADY_DONE) {
                 continue;
             }

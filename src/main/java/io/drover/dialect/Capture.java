@@ -77,7 +77,7 @@ public abstract class Capture {
         return List.of("DROP TABLE " + syntax.quote(shadow));
     }
 
-    /** The triggers that fill each of these shadow tables, on any table. For the same input their names are the same. */
+    /** By the shadow table that they fill, the triggers on any table. For the same input their names are the same. */
     public abstract Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows)
             throws SQLException;
 
@@ -104,6 +104,22 @@ public abstract class Capture {
     /** The same for a query that also has one of {@link Positions#upTo}, and so must skip no row. */
     public String settled(TableName shadow) {
         return syntax.from(shadow);
+    }
+
+    /** Whether a transaction that is still open may have written to a shadow table, after this position. */
+    public boolean hasOpenWrites(Connection connection, TableName shadow, String position) throws SQLException {
+        int isolation = connection.getTransactionIsolation();
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+        try {
+            return Sql.one(
+                                    connection,
+                                    "SELECT COUNT(*) AS found FROM " + syntax.quote(shadow) + " WHERE "
+                                            + positions().after(position))
+                            .number("found")
+                    > 0;
+        } finally {
+            connection.setTransactionIsolation(isolation);
+        }
     }
 
     /** Deletes at most so many rows that meet a condition of {@link Positions#upTo} and more. It delays no writer. */

@@ -11,6 +11,7 @@ import io.drover.model.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,18 @@ public abstract class Catalog {
         // A catalog that ignores case may answer with a table that was not asked for.
         tables.keySet().retainAll(Set.copyOf(names));
         return tables;
+    }
+
+    /** The same, but only their columns, in one query. */
+    public Map<TableName, List<Column>> columns(Sql.Source source, Collection<TableName> names) throws SQLException {
+        Map<TableName, List<Column>> columns = new HashMap<>();
+        for (List<TableName> group : groups(names)) {
+            groupBy(query(source, "columns", group), "table_name")
+                    .forEach((name, rows) -> columns.put(
+                            group.get(0).withName(name),
+                            rows.stream().map(this::column).toList()));
+        }
+        return columns;
     }
 
     /** The foreign keys, of any table, that point at these. */

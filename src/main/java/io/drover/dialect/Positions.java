@@ -38,7 +38,7 @@ public interface Positions {
     String upTo(String position);
 
     /**
-     * Moves on by about so many rows. Of two changes of one key, it never takes the later without the earlier. It
+     * Moves on by about so many rows. With images, of two changes of one key it never takes the later without the earlier. It
      * waits for no application's transaction, and none holds it back.
      *
      * @param connection in auto-commit mode

@@ -13,5 +13,5 @@ import org.jspecify.annotations.Nullable;
 public record CdcOptions(
         boolean images, Duration retain, @Nullable KafkaOptions kafka) {
 
-    public static final CdcOptions DEFAULT = new CdcOptions(false, Duration.ofHours(1), null);
+    public static final CdcOptions DEFAULT = new CdcOptions(false, Duration.ofMinutes(10), null);
 }

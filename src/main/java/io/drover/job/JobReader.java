@@ -52,8 +52,7 @@ final class JobReader {
         Mode mode =
                 keys.optional("mode").map(value -> value.as(JobReader::mode)).orElse(Mode.COPY);
         boolean isCdc = mode == Mode.CDC;
-        boolean fromKafka = keys.required("from").text().equals("kafka")
-                && !project.connections().containsKey("kafka");
+        boolean fromKafka = project.meansKafka(keys.required("from").text());
         if (fromKafka && (!isCdc || keys.optional("kafka").isEmpty())) {
             throw keys.required("from")
                     .error("A job from Kafka needs 'mode: cdc' and 'kafka: {brokers: ...}': add them.");

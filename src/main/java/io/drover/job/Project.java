@@ -46,6 +46,11 @@ public record Project(
         return new Endpoint(flag, nameOrUrl, null, null);
     }
 
+    /** Whether a job's {@code from} stands for topics, rather than for a connection of that name. */
+    public boolean meansKafka(String from) {
+        return from.equals(Endpoint.KAFKA.label()) && !connections.containsKey(from);
+    }
+
     Endpoint connection(String name, String givenBy) {
         return Names.find(connections.values(), Endpoint::label, name).orElseThrow(() -> {
             String remedy = connections.isEmpty()

@@ -67,7 +67,7 @@ public record TablePattern(@Nullable String schema, String name, boolean wildSch
     }
 
     /** The pattern that names this table and no other. */
-    static String exactly(TableName table) {
+    public static String exactly(TableName table) {
         return '"' + table.schema().replace("\"", "\"\"") + "\".\""
                 + table.name().replace("\"", "\"\"") + '"';
     }

@@ -55,6 +55,15 @@ public record TableSpec(
         return load == Load.APPEND || load == Load.UPSERT || sync.deletes() == SyncOptions.Deletes.IGNORE;
     }
 
+    /** Whether its source is being written, and what a reading misses will follow as captured changes. */
+    public boolean isLive() {
+        return sync.cdc() != null;
+    }
+
+    public TableSpec withMaxRejects(int value) {
+        return new TableSpec(pattern, query, target, where, load, value, mapping, sync);
+    }
+
     public TableSpec withLoad(Load value) {
         return new TableSpec(pattern, query, target, where, value, maxRejects, mapping, sync);
     }

@@ -1,5 +1,6 @@
 package io.drover.plan;
 
+import io.drover.dialect.Capture;
 import io.drover.dialect.Syntax;
 import io.drover.job.TableSpec;
 import io.drover.model.Table;
@@ -62,6 +63,13 @@ final class Draft {
     /** Notes a clause, as a sentence. */
     void remark(String clause) {
         notes.add(Character.toUpperCase(clause.charAt(0)) + clause.substring(1) + (clause.endsWith(".") ? "" : "."));
+    }
+
+    /** Nobody would miss the triggers that capture the source's changes. */
+    void leaveOutExtras() {
+        source.extras().stream()
+                .filter(extra -> !Capture.isOwn(extra.replaceFirst("^trigger ", "")))
+                .forEach(this::leaveOut);
     }
 
     void leaveOut(String what) {

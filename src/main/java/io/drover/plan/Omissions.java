@@ -39,7 +39,7 @@ final class Omissions {
                     kept.checks().stream().map(other -> columnsOf(kept, other)),
                     "check " + check.name());
         }
-        source.extras().forEach(draft::leaveOut);
+        draft.leaveOutExtras();
     }
 
     private static void unlessAmong(Draft draft, List<String> columns, Stream<List<String>> present, String what) {

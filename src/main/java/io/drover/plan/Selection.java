@@ -19,10 +19,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the source tables that a job's patterns name. */
-final class Selection {
+public final class Selection {
 
     /** A source table, with the entry of the job that chose it. */
-    record Pick(TableSpec spec, TableName source) {}
+    public record Pick(TableSpec spec, TableName source) {}
 
     private final Database source;
     private final List<TableName> ownTables = new ArrayList<>();
@@ -33,7 +33,7 @@ final class Selection {
     private final List<Refusal> missing = new ArrayList<>();
     private final Set<String> wholeSchemas = new TreeSet<>();
 
-    Selection(Job job, Database source) throws SQLException {
+    public Selection(Job job, Database source) throws SQLException {
         this.source = source;
         this.ownSchemas = source.dialect().catalog().schemas(source::query);
         for (String schema : ownSchemas) {
@@ -56,12 +56,12 @@ final class Selection {
         }
     }
 
-    List<Pick> picks() {
+    public List<Pick> picks() {
         return picks;
     }
 
     /** The patterns that name no table, or no single one. */
-    List<Refusal> missing() {
+    public List<Refusal> missing() {
         return missing;
     }
 
@@ -79,9 +79,11 @@ final class Selection {
     private List<TableName> matches(TableSpec spec) throws SQLException {
         TablePattern pattern = TablePattern.parse(spec.pattern());
         List<TableName> candidates = candidates(pattern);
+        Set<TableName> serving =
+                pattern.hasWildcard() ? CaptureTables.among(candidates, source, spec.isLive()) : Set.of();
         List<TableName> found = candidates.stream()
                 .filter(pattern::matches)
-                .filter(table -> !table.isDrovers())
+                .filter(table -> !table.isDrovers() && !serving.contains(table))
                 .toList();
         if (found.isEmpty()) {
             missing.add(new Refusal(spec.pattern(), "", notFound(spec, pattern, candidates)));

@@ -54,7 +54,7 @@ final class TableDesigner {
                 .withChecks(checks(draft))
                 .withComment(draft.source.comment());
         new SyncDesign(draft, partNames).adapt(givenKey);
-        draft.source.extras().forEach(draft::leaveOut);
+        draft.leaveOutExtras();
     }
 
     /** Brings the design within the engine's limits, once its foreign keys are known. */

@@ -1,5 +1,6 @@
 package io.drover.state;
 
+import io.drover.dialect.Failures;
 import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.model.DroverException;
@@ -24,7 +25,7 @@ public final class Claim {
     public static final class Lost extends DroverException {
         private static final long serialVersionUID = 1L;
 
-        Lost(TableName table) {
+        public Lost(TableName table) {
             super("Another Drover process is working on " + table + ": wait for it to end, or stop it.");
         }
     }
@@ -83,6 +84,10 @@ public final class Claim {
             throw e;
         }
         return claims;
+    }
+
+    public static boolean isLost(Throwable failure) {
+        return Failures.root(failure) instanceof Lost;
     }
 
     private void insert(Connection connection) throws SQLException {
@@ -147,6 +152,11 @@ public final class Claim {
 
     public void beginSync(Connection connection, String source, String specDigest) throws SQLException {
         begin(connection, TableState.Phase.SYNCING, source, specDigest, SYNC);
+    }
+
+    /** Begins to apply captured changes to the content that is there, whose rejects stay. */
+    public void follow(Connection connection) throws SQLException {
+        update(connection, "phase = 'FOLLOWING', job_name = ?, message = NULL", run.job());
     }
 
     private void begin(Connection connection, TableState.Phase phase, String source, String specDigest, String digest)

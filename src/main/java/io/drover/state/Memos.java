@@ -4,7 +4,10 @@ import io.drover.dialect.Database;
 import io.drover.dialect.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** What one run of a table tells the next, by name: the rows of {@code drover_memo}. */
 public final class Memos {
@@ -20,6 +23,16 @@ public final class Memos {
         return target.get(connection -> Sql.query(connection, sql, table.id(), name, purpose)).stream()
                 .findFirst()
                 .map(row -> row.text("memo"));
+    }
+
+    /** Every table's memo of this name, by the id of its state and its purpose. */
+    public static Map<List<String>, String> readAll(Database target, String name) throws SQLException {
+        return target
+                .get(connection -> Sql.query(
+                        connection, "SELECT table_id, purpose, memo FROM drover_memo WHERE memo_name = ?", name))
+                .stream()
+                .collect(Collectors.toMap(
+                        row -> List.of(row.text("table_id"), row.text("purpose")), row -> row.text("memo")));
     }
 
     public static void write(Connection connection, Claim claim, String name, String purpose, String memo)

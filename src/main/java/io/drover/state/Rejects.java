@@ -1,5 +1,6 @@
 package io.drover.state;
 
+import io.drover.dialect.Database;
 import io.drover.dialect.Row;
 import io.drover.dialect.Sql;
 import io.drover.model.Reject;
@@ -7,7 +8,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 
 /** The rows of {@code drover_reject}. */
 public final class Rejects {
@@ -27,21 +30,36 @@ public final class Rejects {
     public static void add(Connection connection, Claim claim, long loadNumber, List<Reject> rejects)
             throws SQLException {
         for (Reject reject : rejects) {
-            Sql.update(
-                    connection,
-                    "INSERT INTO drover_reject (table_id, reject_id, load_number, rejected_at, row_key, column_name,"
-                            + " cause, row_form, row_data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    claim.id(),
-                    // Ids sort in the order of rejection, and no two owners share an epoch.
-                    HexFormat.of().toHexDigits(claim.epoch()) + HexFormat.of().toHexDigits(ORDER.incrementAndGet()),
-                    loadNumber,
-                    claim.run().clock().stamp(),
-                    reject.key(),
-                    reject.column(),
-                    reject.cause(),
-                    reject.form().name(),
-                    reject.data());
+            add(connection, claim, loadNumber, reject);
         }
+    }
+
+    public static Entry add(Connection connection, Claim claim, long loadNumber, Reject reject) throws SQLException {
+        // Ids sort in the order of rejection, and no two owners share an epoch.
+        String id = HexFormat.of().toHexDigits(claim.epoch()) + HexFormat.of().toHexDigits(ORDER.incrementAndGet());
+        Entry entry =
+                new Entry(id, loadNumber, claim.run().clock().stamp(), reject.key(), reject.column(), reject.cause());
+        Sql.update(
+                connection,
+                "INSERT INTO drover_reject (table_id, reject_id, load_number, rejected_at, row_key, column_name,"
+                        + " cause, row_form, row_data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                claim.id(),
+                id,
+                loadNumber,
+                entry.rejectedAt(),
+                reject.key(),
+                reject.column(),
+                reject.cause(),
+                reject.form().name(),
+                reject.data());
+        return entry;
+    }
+
+    /** The ids of the states that have rejects. */
+    public static Set<String> tablesWithAny(Database database) throws SQLException {
+        return database.query("SELECT DISTINCT table_id FROM drover_reject").stream()
+                .map(row -> row.text("table_id"))
+                .collect(Collectors.toSet());
     }
 
     public static List<Entry> list(Connection connection, TableState table) throws SQLException {

@@ -1,17 +1,18 @@
 package io.drover.state;
 
+import static io.drover.state.OwnTables.ID;
+import static io.drover.state.OwnTables.NAME;
+import static io.drover.state.OwnTables.NUMBER;
+import static io.drover.state.OwnTables.TEXT;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Row;
 import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
-import io.drover.model.Column;
-import io.drover.model.DroverException;
-import io.drover.model.Index;
 import io.drover.model.Table;
-import io.drover.model.TableName;
-import io.drover.model.ValueType;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,30 +24,21 @@ public final class StateSchema {
     private static final int FORMAT = 1;
     private static final String FORMAT_TABLE = "drover_format";
 
-    private static final ValueType NUMBER = ValueType.integer(64);
-    private static final ValueType ID = ValueType.text(32);
-    private static final ValueType NAME = ValueType.text(600);
-    private static final ValueType TEXT = ValueType.text(0);
-
     private final Database database;
+    private final OwnTables own;
 
     public StateSchema(Database database) {
         this.database = database;
+        this.own = new OwnTables(database);
     }
 
     /** Whether the tables are there. A format that this release cannot read is an error. */
     public boolean exists() throws SQLException {
-        if (!database.tables(database.facts().schema()).contains(name(FORMAT_TABLE))) {
+        if (!own.has(FORMAT_TABLE)) {
             return false;
         }
         List<Row> rows = database.query("SELECT format_version FROM drover_format");
-        for (Row row : rows) {
-            if (row.number("format_version") > FORMAT) {
-                throw new DroverException(
-                        "The drover_ tables of " + database.label() + " are in format " + row.text("format_version")
-                                + ", and this release reads format " + FORMAT + ": upgrade Drover.");
-            }
-        }
+        rows.forEach(row -> own.expectFormat(row.number("format_version"), FORMAT));
         return !rows.isEmpty();
     }
 
@@ -67,73 +59,62 @@ public final class StateSchema {
         }
     }
 
+    /** The version goes first, so that what a kill leaves counts as a creation to complete. */
+    List<String> removal() {
+        List<String> statements = new ArrayList<>(tables().stream()
+                .map(table -> database.dialect().ddl().dropTable(table.name()))
+                .toList());
+        Collections.reverse(statements);
+        return statements;
+    }
+
     private List<Table> tables() {
         return List.of(
-                table(
+                own.table(
                         "drover_run",
-                        columns(ID, "run_id"),
-                        columns(NAME, "job_name", "presence"),
-                        columns(ID, "started_at", "seen_at", "finished_at")),
-                table(
+                        own.columns(ID, "run_id"),
+                        own.columns(NAME, "job_name", "presence"),
+                        own.columns(ID, "started_at", "seen_at", "finished_at")),
+                own.table(
                         "drover_table",
-                        columns(ID, "table_id"),
-                        columns(NAME, "target_schema", "target_name", "source_name", "job_name"),
-                        columns(ID, "run_id", "phase", "spec_digest", "load_digest", "publication", "updated_at"),
-                        columns(ID, "content", "content_spec", "columns_digest", "parts_digest"),
-                        columns(NAME, "content_source"),
-                        columns(NUMBER, "epoch", "load_number", "content_load", "content_rows"),
-                        columns(TEXT, "steps", "message")),
-                table(
+                        own.columns(ID, "table_id"),
+                        own.columns(NAME, "target_schema", "target_name", "source_name", "job_name"),
+                        own.columns(ID, "run_id", "phase", "spec_digest", "load_digest", "publication", "updated_at"),
+                        own.columns(ID, "content", "content_spec", "columns_digest", "parts_digest"),
+                        own.columns(NAME, "content_source"),
+                        own.columns(NUMBER, "epoch", "load_number", "content_load", "content_rows"),
+                        own.columns(TEXT, "steps", "message")),
+                own.table(
                         "drover_range",
-                        Stream.concat(columns(ID, "table_id").stream(), columns(NUMBER, "range_number").stream())
+                        Stream.concat(
+                                        own.columns(ID, "table_id").stream(),
+                                        own.columns(NUMBER, "range_number").stream())
                                 .toList(),
-                        columns(NUMBER, "epoch", "finished"),
-                        columns(NUMBER, "rows_read", "rows_written", "rows_rejected", "rows_skipped"),
-                        columns(NUMBER, "values_truncated", "values_emptied"),
-                        columns(TEXT, "after_key", "last_key")),
-                table(
+                        own.columns(NUMBER, "epoch", "finished"),
+                        own.columns(NUMBER, "rows_read", "rows_written", "rows_rejected", "rows_skipped"),
+                        own.columns(NUMBER, "values_truncated", "values_emptied"),
+                        own.columns(TEXT, "after_key", "last_key")),
+                own.table(
                         "drover_reject",
-                        columns(ID, "table_id", "reject_id"),
-                        columns(NUMBER, "load_number"),
-                        columns(ID, "rejected_at", "row_form"),
-                        columns(NAME, "column_name"),
-                        columns(TEXT, "row_key", "cause", "row_data")),
-                table(
+                        own.columns(ID, "table_id", "reject_id"),
+                        own.columns(NUMBER, "load_number"),
+                        own.columns(ID, "rejected_at", "row_form"),
+                        own.columns(NAME, "column_name"),
+                        own.columns(TEXT, "row_key", "cause", "row_data")),
+                own.table(
                         "drover_memo",
-                        columns(ID, "table_id", "memo_name"),
-                        columns(ID, "purpose"),
-                        columns(TEXT, "memo")),
-                table(
+                        own.columns(ID, "table_id", "memo_name"),
+                        own.columns(ID, "purpose"),
+                        own.columns(TEXT, "memo")),
+                own.table(
                         "drover_outbox",
-                        Stream.concat(columns(ID, "table_id").stream(), columns(NUMBER, "change_number").stream())
+                        Stream.concat(
+                                        own.columns(ID, "table_id").stream(),
+                                        own.columns(NUMBER, "change_number").stream())
                                 .toList(),
-                        columns(ID, "row_flag"),
-                        columns(NUMBER, "row_bytes"),
-                        columns(TEXT, "row_data")),
-                table(FORMAT_TABLE, columns(NUMBER, "format_version")));
-    }
-
-    @SafeVarargs
-    private Table table(String name, List<Column> key, List<Column>... others) {
-        List<Column> columns = new ArrayList<>();
-        key.forEach(column -> columns.add(column.withNullable(false)));
-        for (List<Column> group : others) {
-            columns.addAll(group);
-        }
-        List<String> keyNames = key.stream().map(Column::name).toList();
-        return Table.of(
-                name(name),
-                columns,
-                List.of(Index.of(database.syntax().fold(name + "_pk"), Index.Role.PRIMARY, keyNames)));
-    }
-
-    private List<Column> columns(ValueType type, String... names) {
-        return Stream.of(names)
-                .map(name -> database.dialect().types().column(database.syntax().fold(name), type))
-                .toList();
-    }
-
-    private TableName name(String table) {
-        return new TableName(database.facts().schema(), database.syntax().fold(table));
+                        own.columns(ID, "row_flag"),
+                        own.columns(NUMBER, "row_bytes"),
+                        own.columns(TEXT, "row_data")),
+                own.table(FORMAT_TABLE, own.columns(NUMBER, "format_version")));
     }
 }

@@ -26,6 +26,8 @@ public record TableState(
         PUBLISHED,
         /** Differences are being written to the table itself. */
         SYNCING,
+        /** Captured changes are being written to it. */
+        FOLLOWING,
         DONE,
         FAILED;
 

@@ -167,6 +167,13 @@ final class PostgresCapture extends Capture {
                 List.of(SQL.fill("function", values), postgres.patiently(table, SQL.fill("trigger", values))));
     }
 
+    /** No isolation shows uncommitted rows here, but their writers hold a lock. */
+    @Override
+    public boolean hasOpenWrites(Connection connection, TableName shadow, String position) throws SQLException {
+        return !Sql.query(connection, SQL.fill("open_writes", Map.of("shadow", syntax.string(syntax.quote(shadow)))))
+                .isEmpty();
+    }
+
     /** A partition's copy of a trigger is not listed, but counts towards the state of its original. */
     @Override
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {

@@ -176,3 +176,9 @@ UPDATE :shadow SET cdc_shape = 0 WHERE cdc_shape <> 0
 
 -- name: purge
 DELETE FROM :shadow WHERE ctid = ANY (ARRAY(SELECT ctid FROM :shadow WHERE :condition ORDER BY cdc_batch LIMIT :rows))
+
+-- name: open_writes
+SELECT 1 AS found
+FROM pg_catalog.pg_locks
+WHERE relation = CAST(:shadow AS regclass) AND mode = 'RowExclusiveLock'
+  AND database = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database())

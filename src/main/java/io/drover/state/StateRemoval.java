@@ -1,0 +1,30 @@
+package io.drover.state;
+
+import io.drover.dialect.Database;
+import io.drover.model.TableName;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The statements that take out of a source what sinks that are no database have kept there. */
+public final class StateRemoval {
+    private static final List<String> BY_TABLE =
+            List.of("drover_range", "drover_reject", "drover_memo", "drover_outbox", "drover_table");
+
+    private StateRemoval() {}
+
+    public static List<String> of(Database database, List<TableName> seats) throws SQLException {
+        return seats.isEmpty() || !new StateSchema(database).exists()
+                ? List.of()
+                : seats.stream()
+                        .flatMap(seat -> BY_TABLE.stream()
+                                .map(table -> "DELETE FROM " + table + " WHERE table_id = '"
+                                        + TableState.idOf(database, seat) + "'"))
+                        .toList();
+    }
+
+    /** Drops the state tables, if they say nothing of any table. */
+    public static List<String> ofUnusedTables(Database database) throws SQLException {
+        TableStates states = TableStates.read(database);
+        return states.isStored() && states.all().isEmpty() ? new StateSchema(database).removal() : List.of();
+    }
+}
