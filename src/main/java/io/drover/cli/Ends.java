@@ -1,7 +1,10 @@
 package io.drover.cli;
 
+import io.drover.job.CdcOptions;
+import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.job.Project;
+import io.drover.job.SyncOptions;
 import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
 import io.drover.model.ConfigException;
@@ -37,15 +40,40 @@ final class Ends {
                     "Give both --from and --to, each a JDBC URL or the name of a connection in drover.yaml.");
         }
         TableSpec.Load load = replace ? TableSpec.Load.REPLACE : TableSpec.Load.REPLACE_OWN;
-        List<String> patterns = tables.isEmpty() ? List.of(TableSpec.EVERY_TABLE) : split(tables);
         return new Job(
                 name,
                 Job.Mode.COPY,
                 project.endpoint(from, "--from"),
                 project.endpoint(to, "--to"),
                 null,
-                patterns.stream().map(pattern -> TableSpec.of(pattern, load)).toList(),
+                specs(load, SyncOptions.NONE),
                 split(exclude));
+    }
+
+    /** Such a job may have no target, or come from Kafka. */
+    Job captureJob(Project project, CdcOptions options) {
+        if (from == null) {
+            throw new ConfigException("Give --from: a JDBC URL, or the name of a connection in drover.yaml.");
+        }
+        boolean fromKafka = project.meansKafka(from);
+        if (fromKafka && (to == null || options.kafka() == null)) {
+            throw new ConfigException("With --from kafka, give the brokers by --kafka and the target by --to.");
+        }
+        return new Job(
+                "cdc",
+                Job.Mode.CDC,
+                fromKafka ? Endpoint.KAFKA : project.endpoint(from, "--from"),
+                to == null ? Endpoint.NONE : project.endpoint(to, "--to"),
+                null,
+                specs(TableSpec.Load.REPLACE_OWN, SyncOptions.NONE.withCdc(options)),
+                split(exclude));
+    }
+
+    private List<TableSpec> specs(TableSpec.Load load, SyncOptions sync) {
+        List<String> patterns = tables.isEmpty() ? List.of(TableSpec.EVERY_TABLE) : split(tables);
+        return patterns.stream()
+                .map(pattern -> TableSpec.of(pattern, load).withSync(sync))
+                .toList();
     }
 
     private static List<String> split(List<String> lists) {

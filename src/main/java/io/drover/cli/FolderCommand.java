@@ -8,12 +8,14 @@ import io.drover.model.ConfigException;
 import io.drover.model.Json;
 import io.drover.model.Names;
 import io.drover.service.Pipeline;
+import io.drover.service.Scheduler;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -130,5 +132,31 @@ abstract class FolderCommand implements Callable<Integer> {
                     Map.of("jobs", reports.stream().map(Summary::toJson).toList())));
         }
         return ExitStatus.of(reports);
+    }
+
+    /** Gives a scheduler its jobs. */
+    interface Timetable {
+        void start(Scheduler scheduler) throws Exception;
+    }
+
+    /** Runs until the process is ended or this thread is interrupted. What was under way resumes at the next start. */
+    int serve(Pipeline pipeline, Timetable timetable) throws Exception {
+        try (Scheduler scheduler = new Scheduler(pipeline, this::print)) {
+            timetable.start(scheduler);
+            err().println("Drover is running. Stop it with Ctrl-C.");
+            new CountDownLatch(1).await();
+        } catch (InterruptedException e) {
+            err().println("Drover is stopping.");
+        }
+        return ExitStatus.DONE;
+    }
+
+    private synchronized void print(JobReport report) {
+        report.failure().ifPresent(cause -> err().println("Job " + report.job() + ": " + cause));
+        if (json) {
+            out().println(Json.write(Summary.toJson(report)));
+        } else {
+            Summary.print(report, out());
+        }
     }
 }

@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             CopyCommand.class,
             SyncCommand.class,
             VerifyCommand.class,
+            CdcCommand.class,
             RunCommand.class,
             StatusCommand.class,
             RejectsCommand.class,

@@ -1,15 +1,12 @@
 package io.drover.cli;
 
-import io.drover.apply.JobReport;
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
-import io.drover.model.Json;
 import io.drover.service.Pipeline;
 import io.drover.service.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -37,7 +34,7 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline);
+            return once ? runOnce(pipeline) : serve(pipeline, Scheduler::start);
         }
     }
 
@@ -46,26 +43,5 @@ final class RunCommand extends FolderCommand {
         int status = runAll(
                 found.jobs(), (job, report) -> pipeline.run(replace ? job.allowedToReplace() : job, false, report));
         return found.problems().isEmpty() ? status : ExitStatus.FAILED;
-    }
-
-    /** Runs until the process is ended or this thread is interrupted. What was under way resumes at the next start. */
-    private int serve(Pipeline pipeline) throws Exception {
-        new Scheduler(pipeline, this::print).start();
-        err().println("Drover is running. Stop it with Ctrl-C.");
-        try {
-            new CountDownLatch(1).await();
-        } catch (InterruptedException e) {
-            err().println("Drover is stopping.");
-        }
-        return ExitStatus.DONE;
-    }
-
-    private synchronized void print(JobReport report) {
-        report.failure().ifPresent(cause -> err().println("Job " + report.job() + ": " + cause));
-        if (json) {
-            out().println(Json.write(Summary.toJson(report)));
-        } else {
-            Summary.print(report, out());
-        }
     }
 }

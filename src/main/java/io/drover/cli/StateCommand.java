@@ -1,7 +1,7 @@
 package io.drover.cli;
 
+import io.drover.cdc.Following;
 import io.drover.job.Endpoint;
-import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.service.Pipeline;
 import io.drover.service.TargetStatus;
@@ -31,7 +31,7 @@ abstract class StateCommand extends FolderCommand {
             List<Endpoint> targets = to != null
                     ? List.of(project.endpoint(to, "--to"))
                     : jobs(pipeline, List.of()).jobs().stream()
-                            .map(Job::to)
+                            .flatMap(job -> Following.homesOf(pipeline.cdc(), job).stream())
                             .distinct()
                             .toList();
             List<TargetStatus> tables = new ArrayList<>();

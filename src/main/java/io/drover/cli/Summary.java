@@ -88,7 +88,7 @@ final class Summary {
     private static void row(Grid grid, String name, List<Long> counts, Duration time, String remark) {
         List<String> cells = new ArrayList<>(List.of(name));
         counts.forEach(count -> cells.add(number(count)));
-        cells.add(String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0));
+        cells.add(seconds(time));
         cells.add(remark);
         grid.row(cells.toArray(String[]::new));
     }
@@ -177,6 +177,10 @@ final class Summary {
                 "skipped", tally.skipped(),
                 "truncated", tally.truncated(),
                 "emptied", tally.emptied());
+    }
+
+    static String seconds(Duration time) {
+        return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
     }
 
     static String number(long value) {

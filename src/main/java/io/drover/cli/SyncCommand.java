@@ -33,7 +33,7 @@ final class SyncCommand extends FolderCommand {
         SyncRun.Purpose purpose = dryRun ? SyncRun.Purpose.DRY_RUN : SyncRun.Purpose.SYNC;
         try (Pipeline pipeline = pipeline(project(), ends)) {
             List<Job> jobs = jobs(pipeline, ends, names).stream()
-                    .filter(job -> ends.areGiven() || job.mode() != Job.Mode.COPY)
+                    .filter(job -> ends.areGiven() || job.mode() == Job.Mode.SYNC || job.mode() == Job.Mode.INCREMENTAL)
                     .map(flags::applyTo)
                     .toList();
             if (jobs.isEmpty()) {

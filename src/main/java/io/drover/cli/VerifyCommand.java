@@ -44,8 +44,11 @@ final class VerifyCommand extends FolderCommand {
     public Integer call() {
         SyncRun.Purpose purpose = repair && sql == null ? SyncRun.Purpose.REPAIR : SyncRun.Purpose.VERIFY;
         try (Pipeline pipeline = pipeline(project(), ends)) {
-            List<Job> jobs =
-                    jobs(pipeline, ends, names).stream().map(flags::applyTo).toList();
+            List<Job> jobs = jobs(pipeline, ends, names).stream()
+                    .filter(job -> !names.isEmpty()
+                            || (job.from().isDatabase() && job.to().isDatabase()))
+                    .map(flags::applyTo)
+                    .toList();
             if (sql == null) {
                 return runAll(jobs, (job, report) -> pipeline.compare(job, purpose, null, report));
             }

@@ -1,8 +1,13 @@
 package io.drover.service;
 
 import io.drover.apply.ApplyRoutes;
+import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
+import io.drover.cdc.CdcContext;
+import io.drover.cdc.CdcRoutes;
+import io.drover.cdc.Cutover;
+import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
 import io.drover.dialect.Failures;
@@ -18,6 +23,7 @@ import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
 import io.drover.table.TableComponent;
 import java.io.PrintWriter;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -39,6 +45,8 @@ public final class Pipeline implements AutoCloseable {
     public enum Scope {
         ONE_JOB,
         JOBS_OF_THE_FOLDER,
+        /** That of {@code cdc follow}, which has timers and leaves the config table's off. */
+        FOLLOWING,
         SERVICE
     }
 
@@ -68,6 +76,10 @@ public final class Pipeline implements AutoCloseable {
 
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
     public void run(Job job, boolean onlyIfChanged, JobReport report) {
+        if (job.mode() == Job.Mode.CDC) {
+            reporting(report, () -> Following.drain(cdc(), job, report));
+            return;
+        }
         Predicate<TableSpec> isCompared = table -> job.mode() != Job.Mode.COPY || table.load() == TableSpec.Load.UPSERT;
         send(job, onlyIfChanged, report, run -> {
             run.of(isCompared.negate()).ifPresent(part -> request(CopyRoutes.COPY, part));
@@ -82,7 +94,25 @@ public final class Pipeline implements AutoCloseable {
         send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
     }
 
-    /** Each run of a sync tries its rejects again. */
+    public CdcContext cdc() {
+        return new CdcContext(this::context, databases::get, project.state(), this::request);
+    }
+
+    /** Throws if a job's source answers, and has no triggers for it. */
+    public void expectCapture(Job job) {
+        if (job.from().isDatabase()) {
+            reporting(new JobReport(job.name()), () -> Following.expectInstalled(job, databases.get(job.from())));
+        }
+    }
+
+    public void cutOver(Job job, boolean reverse, JobReport report) {
+        reporting(report, () -> {
+            Databases.Pair ends = databases.of(job);
+            new Cutover(cdc(), new JobRun(job, ends.source(), ends.target(), false, report)).run(reverse);
+        });
+    }
+
+    /** Each run of a sync or a drain tries its rejects again. */
     public void retryRejects(Job job, JobReport report) {
         if (job.mode() == Job.Mode.COPY
                 && job.tables().stream().noneMatch(table -> table.load() == TableSpec.Load.UPSERT)) {
@@ -102,12 +132,18 @@ public final class Pipeline implements AutoCloseable {
     }
 
     private void send(Job job, boolean onlyIfChanged, JobReport report, Consumer<JobRun> route) {
-        try {
+        reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
             route.accept(new JobRun(job, ends.source(), ends.target(), onlyIfChanged, report));
+        });
+    }
+
+    private static void reporting(JobReport report, Breaker.Step step) {
+        try {
+            step.run();
         } catch (ConfigException e) {
             throw e;
-        } catch (DroverException e) {
+        } catch (DroverException | SQLException e) {
             report.fail(Failures.sentence(e));
         } finally {
             report.end();
@@ -134,8 +170,10 @@ public final class Pipeline implements AutoCloseable {
         ConfigTable configTable = scope == Scope.ONE_JOB ? null : project.configTable();
         List<RouteDefinition> routes = XmlRoutes.load(project.dir()).stream()
                 .filter(route -> configTable != null || !route.getId().startsWith("config-table"))
-                .filter(route ->
-                        scope == Scope.SERVICE || route.getInput().getUri().startsWith("direct:"))
+                .filter(route -> scope == Scope.SERVICE || !route.getId().matches("config-table-(timer|poll)"))
+                .filter(route -> scope == Scope.SERVICE
+                        || scope == Scope.FOLLOWING
+                        || route.getInput().getUri().startsWith("direct:"))
                 .toList();
         Main main = new Main();
         main.setDefaultPropertyPlaceholderLocation(
@@ -150,6 +188,7 @@ public final class Pipeline implements AutoCloseable {
         main.configure().addRoutesBuilder(new CopyRoutes(workers));
         main.configure().addRoutesBuilder(new RetryRoutes());
         main.configure().addRoutesBuilder(new SyncRoutes(workers));
+        main.configure().addRoutesBuilder(new CdcRoutes(workers));
         if (configTable != null) {
             main.addInitialProperty("drover.config-table.poll", configTable.poll());
             main.configure().addRoutesBuilder(new ConfigTableRoutes(project, configTable, databases));

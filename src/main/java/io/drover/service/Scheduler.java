@@ -1,6 +1,7 @@
 package io.drover.service;
 
 import io.drover.apply.JobReport;
+import io.drover.cdc.Following;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,9 +27,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The service's timetable. It runs what is new or changed once, and each job with a {@code cron} on a quartz route
- * of its own. A job never runs beside itself.
+ * of its own. A job never runs beside itself. One that captures changes keeps running, and its timer only wakes it.
  */
-public final class Scheduler {
+public final class Scheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
     private static final long FIRST_PAUSE_SECONDS = 2;
     private static final long LONGEST_PAUSE_SECONDS = 60;
@@ -36,6 +38,7 @@ public final class Scheduler {
     private final Consumer<JobReport> onReport;
     private final Map<String, Job> known = new ConcurrentHashMap<>();
     private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
+    private final Map<String, Following> followed = new ConcurrentHashMap<>();
     private final ScheduledExecutorService firstRuns;
 
     private Set<String> reportedProblems = Set.of();
@@ -59,11 +62,16 @@ public final class Scheduler {
                         .process(exchange -> update(exchange.getMessage().getBody(ConfigRows.Result.class)));
             }
         });
-        for (Job job : pipeline.project().jobs()) {
-            adopt(job, true);
-        }
+        start(pipeline.project().jobs());
         if (pipeline.project().configTable() != null) {
             pipeline.request("direct:config-table-poll", "");
+        }
+    }
+
+    /** Runs these jobs alone. */
+    public void start(List<Job> jobs) throws Exception {
+        for (Job job : jobs) {
+            adopt(job, true);
         }
     }
 
@@ -81,6 +89,7 @@ public final class Scheduler {
         for (String name : gone) {
             removeTimer(name);
             known.remove(name);
+            stopFollowing(name);
         }
         hasReadConfigTable = true;
     }
@@ -91,6 +100,13 @@ public final class Scheduler {
         if (before == null || !Objects.equals(before.cron(), job.cron())) {
             removeTimer(job.name());
             addTimer(job);
+        }
+        if (!job.equals(before)) {
+            stopFollowing(job.name());
+        }
+        if (job.mode() == Job.Mode.CDC) {
+            followed.computeIfAbsent(job.name(), name -> new Following(pipeline.cdc(), job, onReport));
+            return;
         }
         boolean sameEnds = before != null
                 && before.from().equals(job.from())
@@ -128,7 +144,9 @@ public final class Scheduler {
     private void runOnTimer(String name) {
         Job job = known.get(name);
         Semaphore turn = turns.computeIfAbsent(name, key -> new Semaphore(1));
-        if (job != null && turn.tryAcquire()) {
+        if (job != null && job.mode() == Job.Mode.CDC) {
+            Optional.ofNullable(followed.get(name)).ifPresent(Following::tick);
+        } else if (job != null && turn.tryAcquire()) {
             try {
                 run(job, false);
             } finally {
@@ -165,6 +183,15 @@ public final class Scheduler {
                         .process(exchange -> new Thread(() -> runOnTimer(job.name()), id).start());
             }
         });
+    }
+
+    private void stopFollowing(String name) {
+        Optional.ofNullable(followed.remove(name)).ifPresent(Following::close);
+    }
+
+    @Override
+    public void close() {
+        List.copyOf(followed.keySet()).forEach(this::stopFollowing);
     }
 
     private void removeTimer(String name) throws Exception {

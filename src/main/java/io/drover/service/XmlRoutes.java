@@ -22,7 +22,7 @@ import org.apache.camel.xml.io.XmlPullParserLocationException;
 
 /** The bundled XML routes, overridden by id by those in a folder's {@code routes}. */
 public final class XmlRoutes {
-    private static final List<String> BUNDLED = List.of("apply.xml", "config-table.xml", "kafka.xml");
+    private static final List<String> BUNDLED = List.of("apply.xml", "cdc.xml", "config-table.xml", "kafka.xml");
     private static final long LARGEST_FILE = 1 << 20;
     private static final List<String> NAMESPACES =
             List.of("http://camel.apache.org/schema/xml-io", "http://camel.apache.org/schema/spring", "");

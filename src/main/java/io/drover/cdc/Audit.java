@@ -1,0 +1,239 @@
+package io.drover.cdc;
+
+import io.drover.apply.JobRun;
+import io.drover.dialect.Capture;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.dialect.Server;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Trigger;
+import io.drover.model.ConfigException;
+import io.drover.model.DroverException;
+import io.drover.model.Json;
+import io.drover.model.Names;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.state.Registration;
+import io.drover.state.Registry;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Looks whether changes of some tables can have escaped, or could from now on. */
+final class Audit {
+    private static final String REINSTALL =
+            ": run \"drover cdc install\" again. Its consumers are then compared with it.";
+
+    /** One process's consumers notice a change together, and only one should mend it. */
+    private static final Object MENDING = new Object();
+
+    private final Database source;
+    private final Capture capture;
+    private final Registry registry;
+    private final Survey survey;
+    private final List<Captured> captured = new ArrayList<>();
+    private final List<Chosen> uncaptured = new ArrayList<>();
+    private final Map<Chosen, String> broken = new LinkedHashMap<>();
+
+    /** Writes nothing. */
+    Audit(Database source, List<Chosen> tables) throws SQLException {
+        this.source = source;
+        this.capture = source.dialect().capture();
+        this.registry = new Registry(source);
+        this.survey = new Survey(source, tables.stream().map(Chosen::table).collect(Collectors.toSet()), List.of());
+        for (Chosen table : tables) {
+            try {
+                survey.registration(table.table())
+                        .ifPresentOrElse(it -> captured.add(inspect(table, it)), () -> uncaptured.add(table));
+            } catch (DroverException e) {
+                broken.put(table, Failures.sentence(e));
+            }
+        }
+    }
+
+    /** Also brings triggers up to date with their tables, and records each gap for all consumers. */
+    static Audit mending(Database source, List<Chosen> tables) throws SQLException {
+        Audit audit = new Audit(source, tables);
+        if (!audit.outdated().isEmpty()) {
+            synchronized (MENDING) {
+                Map<TableName, String> refusals = new Audit(source, tables).renew();
+                audit = new Audit(source, tables);
+                audit.refuse(refusals);
+            }
+        }
+        audit.recordGaps();
+        return audit;
+    }
+
+    List<Captured> captured() {
+        return captured;
+    }
+
+    List<Chosen> uncaptured() {
+        return uncaptured;
+    }
+
+    Registration registrationOf(Chosen table) {
+        return survey.registration(table.table()).orElseThrow();
+    }
+
+    /** A wildcard takes the tables that are captured. It throws if none is. */
+    void reportUncaptured(JobRun job) {
+        if (captured.isEmpty() && broken.isEmpty() && job.report().tables().isEmpty()) {
+            throw new ConfigException(
+                    "No table of the job is captured in " + source.label() + ": run \"drover cdc install\" first.");
+        }
+        List<String> others = uncaptured.stream()
+                .filter(table -> !table.isNamed())
+                .map(table -> source.display(table.table()))
+                .toList();
+        if (!others.isEmpty()) {
+            job.report().note("Left out, as they are not captured: " + String.join(", ", others) + ".");
+        }
+        uncaptured.stream()
+                .filter(Chosen::isNamed)
+                .forEach(table -> job.report()
+                        .table(source.display(table.table()), "", 0)
+                        .fail("It is not captured: run \"drover cdc install\" for it."));
+    }
+
+    /** With the cause and the remedy. */
+    Map<Chosen, String> broken() {
+        return broken;
+    }
+
+    /** Equal for two audits if nothing has happened that consumers must act on. */
+    Map<TableName, String> outcome() {
+        Map<TableName, String> outcome = new HashMap<>();
+        captured.forEach(it -> outcome.put(
+                it.name(), it.registration().token() + it.registration().gaps()));
+        broken.forEach((table, cause) -> outcome.put(table.table(), cause));
+        return outcome;
+    }
+
+    private Captured inspect(Chosen chosen, Registration it) {
+        Table table = survey.table(it.table())
+                .orElseThrow(
+                        () -> new DroverException("It was dropped or renamed: run \"drover cdc uninstall\" for it."));
+        Table stored = survey.table(it.shadow())
+                .filter(shadow -> !Installation.isHandMade(shadow))
+                .orElseThrow(() ->
+                        new DroverException("Its shadow table " + it.shadow().name() + " is gone" + REINSTALL));
+        for (String key : it.triggers()) {
+            Optional<Trigger> trigger = survey.trigger(key);
+            if (trigger.filter(Trigger::enabled).isEmpty()) {
+                throw new DroverException("Its trigger " + key + " was " + (trigger.isEmpty() ? "dropped" : "disabled")
+                        + ", so changes are escaping" + REINSTALL);
+            }
+        }
+        boolean hasItsKey = table.columnNames().containsAll(it.key())
+                && table.primaryKey()
+                        .map(key -> Set.copyOf(key.columns()).equals(Set.copyOf(it.key())))
+                        .orElse(true);
+        if (!hasItsKey) {
+            throw new DroverException("Its key is no longer (" + String.join(", ", it.key()) + ")" + REINSTALL);
+        }
+        if (chosen.options().images() && !it.images()) {
+            throw new DroverException("The job has \"capture: rows\", and the triggers keep only keys" + REINSTALL);
+        }
+        return new Captured(
+                chosen,
+                it,
+                new Shadow(
+                        table, it.shadow(), it.key().stream().map(table::column).toList(), it.images()),
+                stored);
+    }
+
+    static List<Trigger.Design> designsOf(Map<TableName, List<Trigger.Design>> designs, Shadow shadow) {
+        return Objects.requireNonNull(designs.get(shadow.name()));
+    }
+
+    private Map<Shadow, List<Trigger.Design>> outdated() throws SQLException {
+        Map<Shadow, List<Trigger.Design>> outdated = new LinkedHashMap<>();
+        if (captured.isEmpty()) {
+            return outdated;
+        }
+        var designs = capture.design(
+                source::query,
+                captured.stream().map(Captured::shadow).distinct().toList());
+        for (Captured table : captured) {
+            List<Trigger.Design> wanted = designsOf(designs, table.shadow());
+            if (!survey.keysOf(wanted).equals(table.registration().triggers())
+                    || !Installation.mending(source, table.shadow(), table.stored())
+                            .isEmpty()) {
+                outdated.put(table.shadow(), wanted);
+            }
+        }
+        return outdated;
+    }
+
+    /** Returns why those that could not be renewed were not. */
+    private Map<TableName, String> renew() throws SQLException {
+        Map<TableName, String> refusals = new HashMap<>();
+        for (var table : outdated().entrySet()) {
+            try {
+                PatientDdl.run(source, new Installation(source, survey, table.getKey(), table.getValue()).statements());
+            } catch (SQLException e) {
+                if (source.classify(e) == Server.Fault.TRANSIENT) {
+                    throw e;
+                }
+                refusals.put(
+                        table.getKey().table().name(),
+                        "It has changed, and its triggers could not follow (" + Failures.describe(e) + ")" + REINSTALL);
+            }
+        }
+        return refusals;
+    }
+
+    private void refuse(Map<TableName, String> refusals) {
+        captured.stream()
+                .filter(table -> refusals.containsKey(table.name()))
+                .forEach(table -> broken.put(table.chosen(), refusals.get(table.name())));
+        captured.removeIf(table -> refusals.containsKey(table.name()));
+    }
+
+    private void recordGaps() throws SQLException {
+        for (Chosen table : broken.keySet()) {
+            Registration it = registrationOf(table);
+            boolean onlyLacksImages = table.options().images() && !it.images();
+            if (!it.fingerprint().equals(Registration.BROKEN) && !onlyLacksImages) {
+                source.run(connection -> Sql.execute(connection, registry.breakage(table.table())));
+            }
+        }
+        Map<TableName, String> generations = captured.isEmpty()
+                ? Map.of()
+                : capture.generations(
+                        source::query,
+                        captured.stream().map(Captured::name).distinct().toList());
+        for (int i = 0; i < captured.size(); i++) {
+            Captured table = captured.get(i);
+            Registration it = table.registration();
+            String fingerprint = Names.digest(
+                    Json.write(List.of(
+                            it.triggers().stream()
+                                    .map(key -> key
+                                            + survey.trigger(key).orElseThrow().version())
+                                    .toList(),
+                            Evolution.describe(table.table().columns()),
+                            generations.getOrDefault(table.name(), ""))),
+                    32);
+            if (!fingerprint.equals(it.fingerprint())) {
+                captured.set(
+                        i,
+                        new Captured(
+                                table.chosen(),
+                                registry.refingerprint(it, fingerprint),
+                                table.shadow(),
+                                table.stored()));
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Shadow;
+import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.state.Registration;
+import java.util.List;
+
+/**
+ * A table whose triggers are in order.
+ *
+ * @param stored its shadow table, as the catalog has it
+ */
+record Captured(Chosen chosen, Registration registration, Shadow shadow, Table stored) {
+
+    TableName name() {
+        return chosen.table();
+    }
+
+    Table table() {
+        return shadow.table();
+    }
+
+    /** The job's settings for this table alone, and for a consumer that matches rows by these columns, if any. */
+    TableSpec spec(List<String> uniqueKey) {
+        TableSpec spec = chosen.spec();
+        return spec.narrowedTo(name(), spec.where()).withSync(spec.sync().forTarget(uniqueKey));
+    }
+
+    /** Refuses to take each step of a table whose images no query of the table's own can judge. */
+    void expectNoCondition() {
+        if (chosen.spec().where() != null) {
+            throw new DroverException(
+                    "The job's \"where\" cannot be applied to the steps of \"capture: rows\": remove one of them.");
+        }
+    }
+}

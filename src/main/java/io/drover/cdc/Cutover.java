@@ -1,0 +1,201 @@
+package io.drover.cdc;
+
+import io.drover.apply.Counters;
+import io.drover.apply.JobReport;
+import io.drover.apply.JobRun;
+import io.drover.apply.TableReport;
+import io.drover.copy.Orphans;
+import io.drover.copy.Sequences;
+import io.drover.dialect.Capture;
+import io.drover.dialect.Database;
+import io.drover.dialect.Sql;
+import io.drover.job.Job;
+import io.drover.model.DroverException;
+import io.drover.model.ForeignKey;
+import io.drover.plan.Planner;
+import io.drover.state.Claim;
+import io.drover.state.TableStates;
+import io.drover.sync.SyncRoutes;
+import io.drover.sync.SyncRun;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** {@code cdc cutover}: proves that the target can take the source's place. Each doubt is a problem in the report. */
+public final class Cutover {
+    private static final Duration PATIENCE = Duration.ofSeconds(45);
+
+    private final CdcContext context;
+    private final JobRun job;
+    private final Database source;
+    private final Database target;
+    private final JobReport report;
+
+    public Cutover(CdcContext context, JobRun job) {
+        this.context = context;
+        this.job = job;
+        this.source = job.source();
+        this.target = job.target();
+        this.report = job.report();
+    }
+
+    /** If it is safe and that is asked for, it then captures the other way. */
+    public void run(boolean reverse) throws SQLException {
+        drain();
+        Audit audit = new Audit(source, Chosen.of(job.job(), source, report));
+        audit.broken()
+                .forEach((table, cause) ->
+                        report.table(source.display(table.table()), "", 0).fail(cause));
+        audit.uncaptured()
+                .forEach(table -> report.problem(source.display(table.table())
+                        + " is not captured: run \"drover cdc install\" for it, or leave it out with --exclude."));
+        Map<Captured, String> before = new HashMap<>();
+        for (Captured table : audit.captured()) {
+            before.put(table, new ShadowTable(source, table).now());
+        }
+        TargetPlans plans = new TargetPlans(job, audit.captured(), TableStates.read(target), true);
+        plans.refusals()
+                .forEach(refusal ->
+                        report.table(refusal.source(), refusal.target(), 0).fail(refusal.cause()));
+        if (!plans.planned().isEmpty()) {
+            verify(plans.planned());
+            advanceCounters(plans.planned());
+            checkForeignKeys(plans.planned());
+        }
+        expectNoWrites(before);
+        if (report.result() != JobReport.Result.DONE) {
+            report.problem("The switch is NOT safe.");
+            return;
+        }
+        if (reverse) {
+            new WayBack(job, plans.planned()).open();
+        }
+        report.note(
+                report.result() == JobReport.Result.DONE
+                        ? "The switch is safe."
+                        : "The target is in step, and the way back is not ready.");
+    }
+
+    /** A process that follows the job is left to drain it. */
+    private void drain() throws SQLException {
+        JobReport drained = new JobReport(report.job());
+        try {
+            Following.drain(context, job.job(), drained);
+        } catch (DroverException e) {
+            if (!Claim.isLost(e)) {
+                throw e;
+            }
+            awaitFollower();
+        }
+        drained.tables().stream()
+                .filter(table -> table.outcome() == TableReport.Outcome.FAILED)
+                .forEach(table -> table.problems().forEach(problem -> report.problem(table.source() + ": " + problem)));
+        if (drained.tally().rejected() > 0) {
+            report.problem("Rejected rows: " + drained.tally().rejected() + ". \"drover rejects list\" says why.");
+        }
+    }
+
+    private void awaitFollower() throws SQLException {
+        long least = Long.MAX_VALUE;
+        for (long since = System.nanoTime();
+                System.nanoTime() - since < PATIENCE.toNanos();
+                Pace.sleep(Duration.ofMillis(250))) {
+            long left = CdcStatus.of(job.job(), source).stream()
+                    .filter(status -> status.problem().isEmpty())
+                    .mapToLong(status -> status.backlog() + (status.state().matches("copying|comparing") ? 1 : 0))
+                    .sum();
+            if (left == 0) {
+                return;
+            }
+            since = left < least ? System.nanoTime() : since;
+            least = Math.min(least, left);
+        }
+        report.problem("Another process follows this job, and the backlog has not gone: see \"drover cdc status\".");
+    }
+
+    private void verify(List<Planned> tables) {
+        Job compared =
+                job.job().withTables(tables.stream().map(Planned::specToCompare).toList());
+        context.request()
+                .accept(
+                        SyncRoutes.SYNC,
+                        new SyncRun(
+                                new JobRun(compared, source, target, false, report),
+                                SyncRun.Purpose.VERIFY,
+                                null,
+                                null));
+    }
+
+    private void advanceCounters(List<Planned> tables) throws SQLException {
+        for (Planned table : tables) {
+            if (table.plan().keepsDefinition()) {
+                target.run(connection -> new Counters(target, table.plan(), reportOf(table))
+                        .advance(connection, table.plan().name()));
+            }
+        }
+        Job whole = job.job()
+                .withTables(job.job().tables().stream()
+                        .map(spec -> spec.withSync(spec.sync().forTarget(List.of())))
+                        .toList());
+        var steps = Sequences.steps(
+                target,
+                Planner.plan(whole, source, target, TableStates.read(target), (spec, from, existing) -> true)
+                        .sequences());
+        target.get(connection -> steps.run(target, connection, false)).forEach(report::problem);
+    }
+
+    private void checkForeignKeys(List<Planned> tables) throws SQLException {
+        for (Planned table : tables) {
+            for (ForeignKey key :
+                    table.plan().keepsDefinition() ? table.plan().target().foreignKeys() : List.<ForeignKey>of()) {
+                long orphans = Orphans.count(target, key, key.child(), List.of(key.parent()));
+                if (orphans > 0) {
+                    reportOf(table)
+                            .problem("Rows that have no parent in " + target.display(key.parent())
+                                    + ", which foreign key " + key.name() + " demands: " + orphans
+                                    + ". Mend them at the source.");
+                } else {
+                    target.run(connection -> Sql.execute(
+                            connection,
+                            target.dialect().ddl().validateForeignKey(key).stream()
+                                    .toList()));
+                }
+            }
+        }
+    }
+
+    /** The positions were taken before the tables were verified. */
+    private void expectNoWrites(Map<Captured, String> positions) throws SQLException {
+        Capture capture = source.dialect().capture();
+        Set<String> written = new TreeSet<>();
+        for (Captured table : positions.keySet()) {
+            // In this order, so that a transaction which commits between the two is seen.
+            if (source.get(connection -> capture.hasOpenWrites(
+                            connection, table.shadow().name(), Objects.requireNonNull(positions.get(table))))
+                    || !ShadowTable.having(
+                                    source,
+                                    List.of(table),
+                                    it -> it.shadow().name(),
+                                    it -> capture.positions().after(Objects.requireNonNull(positions.get(it))))
+                            .isEmpty()) {
+                written.add(source.display(table.name()));
+            }
+        }
+        if (!written.isEmpty()) {
+            report.problem("The source is still being written, or has an open transaction, in "
+                    + String.join(", ", written) + ": stop the application, and run this again.");
+        }
+    }
+
+    private TableReport reportOf(Planned table) {
+        return report.table(
+                source.display(table.table().name()),
+                target.display(table.plan().name()),
+                0);
+    }
+}

@@ -1,0 +1,151 @@
+package io.drover.cdc;
+
+import io.drover.model.Event;
+import io.drover.state.Schedule;
+import io.drover.state.ServerClock;
+import io.drover.sync.Identity;
+import io.drover.sync.Lookup;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One table on its way to a sink. A pass sends its changes, and then more of its first copy, if that is not complete. */
+final class EventLane implements Lane {
+    private static final int KEYS_PER_CHUNK = 3_960;
+
+    private final Feed feed;
+    private final Publisher publisher;
+    private final ServerClock clock;
+    private final Snapshot snapshot;
+    private boolean isBusy;
+
+    EventLane(Feed feed, Publisher publisher, ServerClock clock) {
+        this.feed = feed;
+        this.publisher = publisher;
+        this.clock = clock;
+        this.snapshot = new Snapshot(feed, publisher, clock);
+    }
+
+    @Override
+    public List<Feed> feeds() {
+        return List.of(feed);
+    }
+
+    @Override
+    public boolean isOwedAPass() {
+        return feed.breaker.isGoing() && feed.stage() != Schedule.Stage.FOLLOWING;
+    }
+
+    @Override
+    public void expect(Set<Feed> busy) {
+        isBusy = busy.contains(feed);
+    }
+
+    void pass() {
+        feed.breaker.attempt(() -> {
+            if (isBusy && feed.table().chosen().options().images()) {
+                sendSteps(feed.advance(true));
+            } else if (isBusy) {
+                sendKeys(feed.advance(true));
+            }
+            sendCurrent(feed.rejects.due());
+            // Old images must not follow the copy where changes have escaped between them.
+            if (isOwedAPass() && feed.hasReadAll()) {
+                snapshot.advance();
+            }
+            feed.endPass(false);
+        });
+    }
+
+    private void sendKeys(ShadowTable.Span span) throws SQLException {
+        try (Slices slices = feed.shadow.keys(span, feed.keys, clock.now())) {
+            for (List<Key> keys = slices.next(); !keys.isEmpty(); keys = slices.next()) {
+                feed.countRead(keys.size());
+                sendCurrent(keys);
+            }
+        }
+    }
+
+    private void sendSteps(ShadowTable.Span span) throws SQLException {
+        try (Images steps = new Images(feed.shadow, span, feed.keys, clock.now())) {
+            while (steps.hasNext()) {
+                List<Images.Step> page = steps.next();
+                feed.countRead(page.size());
+                feed.rejects.clear(page.stream().map(Images.Step::key).toList());
+                publisher.send(page.stream()
+                        .map(Images.Step::event)
+                        .filter(Objects::nonNull)
+                        .toList());
+                Map<Identity, Key> unknown = new TreeMap<>();
+                page.stream()
+                        .filter(step -> step.event() == null)
+                        .forEach(step -> unknown.merge(step.key().identity, step.key(), Key::absorb));
+                misjudged(steps.doubtful(page), page).forEach(key -> unknown.putIfAbsent(key.identity, key));
+                sendCurrent(List.copyOf(unknown.values()));
+            }
+        }
+    }
+
+    /** Those of the keys that have more rows than their last step leaves a sink with. */
+    private List<Key> misjudged(List<Key> doubtful, List<Images.Step> page) throws SQLException {
+        Map<Identity, Integer> surplus = new HashMap<>();
+        page.forEach(step -> surplus.put(step.key().identity, step.key().operation == 'D' ? 0 : -1));
+        try (Lookup lookup = feed.keys.lookUp(doubtful)) {
+            while (lookup.hasMore()) {
+                lookup.read((identity, row) -> surplus.merge(identity, 1, Integer::sum));
+            }
+        }
+        return doubtful.stream()
+                .filter(key -> surplus.getOrDefault(key.identity, 0) > 0)
+                .toList();
+    }
+
+    /** Sends each key's rows as they are now, or a delete. */
+    private void sendCurrent(List<Key> all) throws SQLException {
+        int size = feed.keys.side().isIndexed() ? KEYS_PER_CHUNK : all.size();
+        for (int start = 0; start < all.size(); start += size) {
+            List<Key> keys = all.subList(start, Math.min(all.size(), start + size));
+            Map<Identity, Key> byIdentity =
+                    keys.stream().collect(Collectors.toMap(key -> key.identity, Function.identity()));
+            feed.rejects.clear(keys);
+            try (CurrentRows rows = new CurrentRows(feed.keys, keys)) {
+                while (rows.hasNext()) {
+                    publisher.send(events(rows.next(), keys, byIdentity));
+                }
+            }
+        }
+    }
+
+    private List<Event> events(CurrentRows.Page page, List<Key> keys, Map<Identity, Key> byIdentity) {
+        Instant now = clock.now().toInstant();
+        boolean repeats = feed.keys.repeats();
+        List<Event> events = new ArrayList<>();
+        for (Key key : !repeats ? page.gone() : page.isFirst() ? keys : List.<Key>of()) {
+            events.add(new Event(
+                    Event.Type.DELETE, feed.keys.rowOf(key), null, Objects.requireNonNullElse(key.time, now)));
+        }
+        for (@Nullable Object[] row : page.rows()) {
+            Key key = Objects.requireNonNull(byIdentity.get(feed.keys.identityOfRow(row)));
+            events.add(new Event(
+                    repeats || key.operation == 'I' ? Event.Type.CREATE : Event.Type.UPDATE,
+                    null,
+                    row,
+                    Objects.requireNonNullElse(key.time, now)));
+        }
+        return events;
+    }
+
+    @Override
+    public String toString() {
+        return feed.toString();
+    }
+}

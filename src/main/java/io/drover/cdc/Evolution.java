@@ -1,0 +1,99 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Ddl;
+import io.drover.model.Column;
+import io.drover.model.DefaultValue;
+import io.drover.model.Kind;
+import io.drover.model.Table;
+import io.drover.plan.TablePlan;
+import io.drover.transform.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Has a target table follow what has been done to its source's columns. What the user made narrower stays so. */
+final class Evolution {
+    private static final String REQUIRED = " not null";
+
+    private final Map<String, String> before;
+    private final TablePlan designed;
+    private final Table existing;
+    private final Ddl ddl;
+    private final List<String> statements = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    /** The plan is for a table that Drover would create now. */
+    Evolution(Map<String, String> before, TablePlan designed, Ddl ddl) {
+        this.before = before;
+        this.designed = designed;
+        this.existing = Objects.requireNonNull(designed.existing());
+        this.ddl = ddl;
+        designed.fields().stream().filter(field -> field.source() != null).forEach(this::follow);
+        before.keySet().stream()
+                .filter(name -> designed.source().findColumn(name).isEmpty())
+                .forEach(this::release);
+    }
+
+    /** Each column's name, with what a change of it would show in. */
+    static Map<String, String> describe(List<Column> columns) {
+        Map<String, String> described = new TreeMap<>();
+        columns.forEach(
+                column -> described.put(column.name(), column.declaration() + (column.nullable() ? "" : REQUIRED)));
+        return described;
+    }
+
+    List<String> statements() {
+        return statements;
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    private void follow(Field field) {
+        Column source = field.sourceColumn();
+        String was = before.get(source.name());
+        Column wanted = designed.target().column(field.name());
+        Column present = existing.findColumn(field.name()).orElse(null);
+        if (describe(List.of(source)).containsValue(was)) {
+            return;
+        }
+        if (present == null) {
+            boolean hasOwnDefault = wanted.defaultValue() instanceof DefaultValue.Native;
+            statements.add(ddl.addColumn(
+                    existing.name(),
+                    wanted.withNullable(true)
+                            .withIdentity(null)
+                            .withDefault(hasOwnDefault ? null : wanted.defaultValue())));
+            notes.add("Column " + wanted.name() + " was added, as the source has gained it.");
+        } else if (was != null) {
+            boolean retypes = !was.replace(REQUIRED, "").equals(source.declaration())
+                    && !Widths.holds(present.type(), wanted.type())
+                    && !(present.type().isLarge() && present.kind() == Kind.TEXT);
+            boolean loosens = was.endsWith(REQUIRED) && source.nullable() && !present.nullable();
+            Column altered = (retypes ? present.withType(wanted.type(), wanted.declaration()) : present)
+                    .withNullable(present.nullable() || loosens);
+            if (retypes || loosens) {
+                statements.addAll(ddl.alterColumn(
+                        existing,
+                        present,
+                        present.kind() == altered.kind() ? altered : altered.withCollation(wanted.collation())));
+                notes.add("Column " + present.name() + " is now " + altered.declaration()
+                        + (loosens ? " and may be NULL" : "") + ", as the source's has changed.");
+            }
+        }
+    }
+
+    /** A column that the source has lost keeps its values, and new rows leave it out. */
+    private void release(String sourceColumn) {
+        existing.findColumn(designed.spec().mapping().names().apply(sourceColumn))
+                .ifPresent(present -> {
+                    if (!present.nullable()) {
+                        statements.addAll(ddl.alterColumn(existing, present, present.withNullable(true)));
+                    }
+                    notes.add("Column " + present.name() + " is no longer written, as the source has lost it.");
+                });
+    }
+}

@@ -1,0 +1,87 @@
+package io.drover.cdc;
+
+import io.drover.apply.JobReport;
+import io.drover.apply.JobRun;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.model.DroverException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+
+/** A job's followers, each on a thread of its own. */
+public final class Following implements AutoCloseable {
+    private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
+
+    private final List<Pace> paces = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+
+    /** Starts to follow: at each {@link #tick} if the job has a timer, and else all the time. */
+    public Following(CdcContext context, Job job, Consumer<JobReport> onReport) {
+        for (Audience audience : Audience.of(context, job)) {
+            Pace pace = new Pace(job.cron() != null);
+            paces.add(pace);
+            threads.add(start(audience, () -> new Follower(context, job, audience).follow(pace, onReport)));
+        }
+    }
+
+    /** Gives each consumer all that is committed, side by side. It throws the first failure once all have ended. */
+    public static void drain(CdcContext context, Job job, JobReport report) {
+        List<CompletableFuture<Void>> drains = Audience.of(context, job).stream()
+                .map(audience -> CompletableFuture.runAsync(
+                        () -> new Follower(context, job, audience).drain(report), task -> start(audience, task)))
+                .toList();
+        try {
+            CompletableFuture.allOf(drains.toArray(CompletableFuture[]::new)).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof DroverException failure
+                    ? failure
+                    : new DroverException(Failures.sentence(e), e);
+        }
+        Purge.quietly(context.database(job.from()));
+    }
+
+    /** Throws if none of the job's tables has triggers, which waiting would not mend. */
+    public static void expectInstalled(Job job, Database source) throws SQLException {
+        JobReport report = new JobReport(job.name());
+        new Audit(source, Chosen.of(job, source, report))
+                .reportUncaptured(new JobRun(job, source, source, false, report));
+    }
+
+    /** The databases that keep the state and the rejects of a job of any mode. */
+    public static List<Endpoint> homesOf(CdcContext context, Job job) {
+        return job.mode() == Job.Mode.CDC && job.from().isDatabase()
+                ? Audience.of(context, job).stream().map(Audience::home).toList()
+                : List.of(job.to());
+    }
+
+    private static Thread start(Audience audience, Runnable task) {
+        Thread thread = new Thread(task, "cdc " + audience.label());
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    public void tick() {
+        paces.forEach(Pace::tick);
+    }
+
+    /** Lets each end its pass. One that is in a long copy is left to go on, and its tables stay claimed until it ends. */
+    @Override
+    public void close() {
+        paces.forEach(Pace::stop);
+        try {
+            for (Thread thread : threads) {
+                thread.join(LONGEST_STOP.toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

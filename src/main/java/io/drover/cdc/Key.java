@@ -1,0 +1,34 @@
+package io.drover.cdc;
+
+import io.drover.sync.Identity;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A key that has changed, with what its shadow rows say. */
+final class Key {
+    /** In place of a shadow row's operation, for a key that an earlier pass could not write. */
+    static final char RETRIED = 'R';
+
+    final Identity identity;
+    final @Nullable Object[] values;
+
+    /** Of the first of its shadow rows. */
+    char operation;
+
+    /** Of the last, if the consumer wants it. */
+    @Nullable
+    Instant time;
+
+    Key(Identity identity, @Nullable Object[] values, char operation) {
+        this.identity = identity;
+        this.values = values;
+        this.operation = operation;
+    }
+
+    /** Takes in a further change of the same key. */
+    Key absorb(Key other) {
+        operation = operation == RETRIED || other.operation == 'I' ? other.operation : operation;
+        time = time == null || (other.time != null && other.time.isAfter(time)) ? other.time : time;
+        return this;
+    }
+}

@@ -1,0 +1,19 @@
+package io.drover.cdc;
+
+import java.util.List;
+import java.util.Set;
+
+/** Feeds that move together, one pass at a time. Lanes are independent of each other. */
+interface Lane extends AutoCloseable {
+
+    List<Feed> feeds();
+
+    /** Whether it has work left though no shadow row is new. */
+    boolean isOwedAPass();
+
+    /** Announces a pass, in which these feeds have new rows. */
+    void expect(Set<Feed> busy);
+
+    @Override
+    default void close() {}
+}

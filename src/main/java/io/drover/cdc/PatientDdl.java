@@ -1,0 +1,44 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.dialect.Server;
+import io.drover.dialect.Sql;
+import io.drover.model.DroverException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs DDL on tables that are in use. A statement gives up its wait soon, since writers queue behind it, and comes again. */
+final class PatientDdl {
+    private static final int MOST_ATTEMPTS = 12;
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private PatientDdl() {}
+
+    static void run(Database database, List<String> statements) throws SQLException {
+        for (String statement : statements) {
+            for (int attempt = 1; !run(database, statement, attempt); attempt++) {
+                Pace.sleep(PAUSE);
+            }
+        }
+    }
+
+    private static boolean run(Database database, String statement, int attempt) throws SQLException {
+        try {
+            database.run(connection -> Sql.execute(connection, statement));
+            return true;
+        } catch (SQLException e) {
+            if (database.classify(e) != Server.Fault.TRANSIENT || Database.isUnreachable(e)) {
+                throw e;
+            }
+            if (attempt == MOST_ATTEMPTS) {
+                throw new DroverException(
+                        "A statement could not get its lock (" + Failures.describe(e)
+                                + "): end the long transactions on the table, and run the command again.",
+                        e);
+            }
+            return false;
+        }
+    }
+}

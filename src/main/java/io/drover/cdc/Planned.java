@@ -1,0 +1,81 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.dialect.Types;
+import io.drover.job.SyncOptions;
+import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
+import io.drover.plan.TablePlan;
+import io.drover.sync.Side;
+import io.drover.transform.Field;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * A captured table with its plan, and the fields by which its consumer matches rows. Any part of the captured key will
+ * do for that, so one that is unique is preferred.
+ *
+ * @param repeats whether rows may share those fields' values, or have NULL in them
+ */
+record Planned(Captured table, TablePlan plan, List<Field> key, boolean repeats) {
+
+    static Planned of(Captured table, TablePlan plan) {
+        Map<String, Field> bySource = new LinkedHashMap<>();
+        for (String name : table.registration().key()) {
+            plan.fields().stream()
+                    .filter(field -> field.role() == Field.Role.COLUMN
+                            && field.sourceColumn().name().equals(name))
+                    .min(Comparator.comparing(field -> !field.passes(name)))
+                    .ifPresent(field -> bySource.put(name, field));
+        }
+        Map<String, Field> byTarget =
+                bySource.values().stream().collect(Collectors.toMap(Field::name, Function.identity()));
+        Optional<List<Field>> unique = CaptureKey.uniqueWithin(plan.source(), bySource.keySet())
+                .map(names -> names.stream().map(bySource::get).toList())
+                .or(() -> CaptureKey.uniqueWithin(plan.target(), byTarget.keySet())
+                        .map(names -> names.stream().map(byTarget::get).toList()))
+                .or(() -> Optional.of(List.copyOf(bySource.values())).filter(fields -> keepsOldRows(plan.spec())));
+        List<Field> key = unique.orElseGet(() -> bySource.values().stream()
+                .filter(field -> field.passes(field.sourceColumn().name()))
+                .toList());
+        if (key.isEmpty()) {
+            throw new DroverException("Its changes are recorded by "
+                    + String.join(", ", table.registration().key())
+                    + ", which the job drops or maps: let these pass as they are.");
+        }
+        return new Planned(table, plan, key, unique.isEmpty());
+    }
+
+    /** Whether the target keeps rows that the source has not, so that no copy may replace it. */
+    static boolean keepsOldRows(TableSpec spec) {
+        return spec.sync().history() != null || spec.sync().deletes() != SyncOptions.Deletes.HARD;
+    }
+
+    /** The settings by which a table is planned. */
+    static TableSpec specOf(Captured table) {
+        boolean needsKey = table.table().primaryKey().isEmpty()
+                && keepsOldRows(table.chosen().spec());
+        return table.spec(needsKey ? table.registration().key() : List.of());
+    }
+
+    /** Those by which it is compared, which match rows as its changes do. */
+    TableSpec specToCompare() {
+        return repeats || plan.keyFields().equals(key)
+                ? plan.spec()
+                : table.spec(key.stream().map(Field::name).toList());
+    }
+
+    Keys keys(Database source, Types atConsumer) {
+        return new Keys(
+                Side.sourceOf(
+                        plan, source, key.stream().map(Field::sourceColumn).toList()),
+                repeats,
+                key.stream().map(field -> plan.target().column(field.name())).toList(),
+                atConsumer);
+    }
+}

@@ -1,0 +1,102 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Syntax;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.model.Names;
+import io.drover.model.TableName;
+import io.drover.state.Registration;
+import io.drover.state.Registry;
+import io.drover.state.Schedule;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Deletes the shadow rows that every consumer has, once they are older than the longest {@code retain}. */
+final class Purge {
+    private static final Logger LOG = LoggerFactory.getLogger(Purge.class);
+
+    /** Far below the number of locks at which SQL Server takes the whole table. */
+    private static final int ROWS_PER_STATEMENT = 1_000;
+
+    private Purge() {}
+
+    /** What it fails to delete does no harm until the next time. */
+    static void quietly(Database source) {
+        try {
+            run(source);
+        } catch (SQLException | DroverException e) {
+            LOG.warn("Cannot purge the shadow tables of {}: {}", source.label(), Failures.describe(e));
+        }
+    }
+
+    private static void run(Database source) throws SQLException {
+        Map<TableName, Registration> tables = new Registry(source).read();
+        Map<TableName, List<Schedule.Entry>> entries = new Schedule(source).read(tables.keySet());
+        Map<TableName, List<Column>> columns = source.dialect()
+                .catalog()
+                .columns(
+                        source::query,
+                        tables.values().stream().map(Registration::shadow).toList());
+        OffsetDateTime now = source.get(source.dialect().server()::now);
+        Map<TableName, String> conditions = new HashMap<>();
+        entries.forEach((table, consumers) -> {
+            TableName shadow = Objects.requireNonNull(tables.get(table)).shadow();
+            Names.find(columns.getOrDefault(shadow, List.of()), Column::name, Shadow.TIME)
+                    .ifPresent(time -> conditions.put(shadow, condition(source, time, now, consumers)));
+        });
+        for (TableName shadow :
+                ShadowTable.having(source, List.copyOf(conditions.keySet()), Function.identity(), conditions::get)) {
+            String sql = source.dialect()
+                    .capture()
+                    .purge(shadow, Objects.requireNonNull(conditions.get(shadow)), ROWS_PER_STATEMENT);
+            try (Connection connection = source.session();
+                    Statement statement = Sql.statement(connection)) {
+                int deleted;
+                do {
+                    deleted = statement.executeUpdate(sql);
+                } while (deleted == ROWS_PER_STATEMENT);
+            }
+        }
+    }
+
+    private static String condition(Database source, Column time, OffsetDateTime now, List<Schedule.Entry> consumers) {
+        Syntax syntax = source.syntax();
+        Duration retain = consumers.stream()
+                .map(Schedule.Entry::retain)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        OffsetDateTime before = now.minus(retain).truncatedTo(ChronoUnit.MILLIS);
+        String isOld = syntax.quote(time.name()) + " <= "
+                + syntax.literal(
+                        time,
+                        time.kind().isMoment()
+                                ? before.withOffsetSameInstant(ZoneOffset.UTC)
+                                : before.toLocalDateTime());
+        return Stream.concat(
+                        consumers.stream()
+                                .map(entry ->
+                                        source.dialect().capture().positions().upTo(entry.position()))
+                                .distinct(),
+                        Stream.of(isOld).filter(it -> !retain.isZero()))
+                .collect(Collectors.joining(" AND "));
+    }
+}

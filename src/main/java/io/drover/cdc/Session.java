@@ -1,0 +1,291 @@
+package io.drover.cdc;
+
+import io.drover.apply.Breaker;
+import io.drover.apply.JobReport;
+import io.drover.apply.JobRun;
+import io.drover.apply.TableReport;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.model.DroverException;
+import io.drover.model.TableName;
+import io.drover.state.Claim;
+import io.drover.state.Run;
+import io.drover.state.Schedule;
+import io.drover.state.ServerClock;
+import io.drover.state.StateSchema;
+import io.drover.state.TableState;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer's hold on a job's tables, for as long as nothing about them changes. It starts from what is stored, so
+ * going on after an outage, a new column or a kill is the same code.
+ */
+final class Session implements AutoCloseable {
+
+    /** A table or its triggers have changed, so that a new session must take over. */
+    static final class Outdated extends DroverException {
+        private static final long serialVersionUID = 1L;
+
+        Outdated() {
+            super("The source's tables keep changing: run the command again once they have settled.");
+        }
+    }
+
+    private final CdcContext context;
+    private final Audience audience;
+    private final JobRun job;
+    private final Set<String> earlierRuns;
+    private final ServerClock sourceClock;
+    private final AtomicBoolean serverIsGone = new AtomicBoolean();
+    private final List<Feed> feeds = new ArrayList<>();
+    private final List<Lane> lanes = new ArrayList<>();
+    private final Chore audits = new Chore(Duration.ofSeconds(5));
+    private final Chore columnChecks = new Chore(Duration.ZERO);
+    private final Chore checkpoints = new Chore(Duration.ofSeconds(1));
+    private final Chore timeStamps = new Chore(Duration.ofSeconds(2));
+    private List<Chosen> chosen = List.of();
+    private Map<TableName, String> audited = Map.of();
+    private @Nullable HandMadeSchedule handMadeSchedule;
+    private @Nullable Run run;
+    private boolean wasBusy;
+
+    /** The job's target is the audience's home. The session adds its run to the earlier ones of this process. */
+    Session(CdcContext context, Audience audience, JobRun job, Set<String> earlierRuns) throws SQLException {
+        this.context = context;
+        this.audience = audience;
+        this.job = job;
+        this.earlierRuns = earlierRuns;
+        this.sourceClock = new ServerClock(job.source());
+    }
+
+    void open() throws SQLException {
+        chosen = Chosen.of(job.job(), job.source(), job.report()).stream()
+                .filter(table -> audience.takes(table.spec()))
+                .toList();
+        Audit audit = Audit.mending(job.source(), chosen);
+        audited = audit.outcome();
+        audits.done();
+        audit.reportUncaptured(job);
+        if (!audit.broken().isEmpty()) {
+            Seats seats = new Seats(this);
+            for (var table : audit.broken().entrySet()) {
+                job.report()
+                        .table(job.source().display(table.getKey().table()), "", 0)
+                        .fail(table.getValue());
+                seats.markBroken(audit.registrationOf(table.getKey()), table.getValue());
+            }
+        }
+        lanes.addAll(audience.open(this, audit.captured()));
+        if (audience instanceof Target
+                && audit.captured().stream()
+                        .anyMatch(table -> table.registration().adopted())) {
+            handMadeSchedule = HandMadeSchedule.find(job).orElse(null);
+        }
+        settle(true);
+    }
+
+    JobRun job() {
+        return job;
+    }
+
+    ServerClock sourceClock() {
+        return sourceClock;
+    }
+
+    List<TableName> tables() {
+        return chosen.stream().map(Chosen::table).toList();
+    }
+
+    Run run() throws SQLException {
+        if (run == null) {
+            StateSchema schema = new StateSchema(job.target());
+            if (!schema.exists()) {
+                schema.create();
+            }
+            run = Run.begin(job.target(), job.job().name(), Set.copyOf(earlierRuns));
+            earlierRuns.add(run.id());
+        }
+        return run;
+    }
+
+    Breaker newBreaker() {
+        return new Breaker(job, serverIsGone);
+    }
+
+    TableReport reportOf(Captured table, TableName seat) {
+        return job.report()
+                .table(
+                        job.source().display(table.name()),
+                        job.target().display(seat),
+                        table.table().size().rows());
+    }
+
+    void adopt(List<Feed> more) {
+        feeds.addAll(more);
+    }
+
+    /** Makes one pass over what has changed, and tells whether anything had. */
+    boolean tick() throws SQLException {
+        if (audits.isDue()) {
+            audit();
+        }
+        OffsetDateTime began = sourceClock.now();
+        context.request().accept(CdcRoutes.POLL, this);
+        settle(!wasBusy || checkpoints.isDue() || feeds.stream().anyMatch(Feed::mustAcknowledgeEachPass));
+        if (timeStamps.isDue()) {
+            markSynced(began);
+        }
+        return wasBusy;
+    }
+
+    /** The lanes that have work, each with its pass begun. */
+    List<Lane> poll() throws SQLException {
+        Set<Feed> busy;
+        try {
+            busy = Set.copyOf(ShadowTable.having(
+                    job.source(), feeds, feed -> feed.table().shadow().name(), Feed::unread));
+        } catch (SQLException e) {
+            audit();
+            throw e;
+        }
+        feeds.stream().filter(feed -> !busy.contains(feed)).forEach(Feed::markIdle);
+        List<Lane> working = lanes.stream()
+                .filter(lane -> lane.isOwedAPass()
+                        || lane.feeds().stream()
+                                .anyMatch(feed ->
+                                        busy.contains(feed) || (feed.breaker.isGoing() && feed.rejects.isRetryDue())))
+                .toList();
+        wasBusy = !working.isEmpty();
+        if (!busy.isEmpty() && columnChecks.isDue()) {
+            expectSameColumns(busy);
+        }
+        working.forEach(lane -> lane.expect(busy));
+        return working;
+    }
+
+    /** Rows that are read by a former definition could come out wrong until the next audit. */
+    private void expectSameColumns(Set<Feed> busy) throws SQLException {
+        Database source = job.source();
+        var columns = source.dialect()
+                .catalog()
+                .columns(
+                        source::query,
+                        busy.stream()
+                                .map(feed -> feed.table().name())
+                                .distinct()
+                                .toList());
+        columnChecks.done();
+        if (busy.stream()
+                .anyMatch(feed -> !Evolution.describe(feed.table().table().columns())
+                        .equals(Evolution.describe(
+                                columns.getOrDefault(feed.table().name(), List.of()))))) {
+            audit();
+        }
+    }
+
+    private void audit() throws SQLException {
+        List<Chosen> now = Chosen.of(
+                        job.job(), job.source(), new JobReport(job.job().name()))
+                .stream()
+                .filter(table -> audience.takes(table.spec()))
+                .toList();
+        Map<TableName, String> outcome = Audit.mending(job.source(), now).outcome();
+        audits.done();
+        if (!outcome.equals(audited)) {
+            throw new Outdated();
+        }
+    }
+
+    /** Whether all that was committed before the last pass has been read. */
+    boolean isCaughtUp() {
+        return feeds.stream().allMatch(Feed::isCaughtUp);
+    }
+
+    boolean isOwedAPass() {
+        return lanes.stream().anyMatch(Lane::isOwedAPass);
+    }
+
+    /** Acknowledges what is delivered, and gives up on the feeds that have failed. It throws a failure that may pass. */
+    void settle(boolean acknowledge) throws SQLException {
+        List<Feed> stopped =
+                feeds.stream().filter(feed -> !feed.breaker.isGoing()).toList();
+        if ((acknowledge || !stopped.isEmpty()) && !serverIsGone.get()) {
+            checkpoint(feeds.stream()
+                    .filter(feed -> feed.breaker.isGoing() && feed.hasNews())
+                    .toList());
+        }
+        for (Feed feed : stopped) {
+            Throwable cause = feed.breaker.failure().orElse(null);
+            if (cause != null && (feed.breaker.isInterrupted() || Claim.isLost(cause))) {
+                throw new DroverException(Failures.describe(cause), cause);
+            }
+        }
+        if (!stopped.isEmpty()) {
+            // A failure may only be the first sign of a changed table.
+            audit();
+            for (Feed feed : stopped) {
+                feeds.remove(feed);
+                feed.giveUp();
+            }
+        }
+    }
+
+    private void checkpoint(List<Feed> moved) throws SQLException {
+        if (!moved.isEmpty()) {
+            job.target().transaction(connection -> {
+                for (Feed feed : moved) {
+                    feed.save(connection);
+                }
+            });
+            job.source().transaction(connection -> {
+                for (Feed feed : moved) {
+                    feed.acknowledge(connection);
+                }
+            });
+            checkpoints.done();
+        }
+    }
+
+    private void markSynced(OffsetDateTime time) throws SQLException {
+        List<Feed> synced = feeds.stream().filter(Feed::isCaughtUp).toList();
+        new Schedule(job.source()).markSynced(synced.stream().map(Feed::entry).toList(), time);
+        if (handMadeSchedule != null) {
+            handMadeSchedule.markSynced(
+                    synced.stream().map(feed -> feed.table().name()).toList(), time);
+        }
+        timeStamps.done();
+    }
+
+    /** Acknowledges all, and leaves the tables to whoever wants them. The time is one before the last pass. */
+    void end(OffsetDateTime syncedAt) throws SQLException {
+        settle(true);
+        markSynced(syncedAt);
+        job.target().transaction(connection -> {
+            for (Feed feed : feeds) {
+                feed.claim.end(connection, TableState.Phase.DONE);
+            }
+        });
+        feeds.forEach(feed -> feed.report.end(TableReport.Outcome.DONE));
+    }
+
+    @Override
+    public void close() {
+        lanes.forEach(Lane::close);
+        if (run != null) {
+            run.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return job + " for " + audience.label();
+    }
+}

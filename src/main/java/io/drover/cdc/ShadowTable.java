@@ -1,0 +1,161 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.dialect.Positions;
+import io.drover.dialect.RowWriter;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Syntax;
+import io.drover.model.Column;
+import io.drover.model.TableName;
+import io.drover.model.Utf8;
+import io.drover.model.ValueType;
+import io.drover.state.Registry;
+import io.drover.table.BatchReader;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a captured table's shadow table. */
+record ShadowTable(Database source, Captured table) {
+    static final long ALL_ROWS = 1L << 50;
+    private static final int TABLES_PER_QUERY = 250;
+
+    /** The rows after one position, and up to another. */
+    record Span(String from, String to) {}
+
+    /** Those of the items whose shadow tables have a row that meets their condition. It takes one query for very many. */
+    static <T> List<T> having(
+            Database source, List<T> items, Function<T, TableName> shadowOf, Function<T, String> condition)
+            throws SQLException {
+        Syntax syntax = source.syntax();
+        List<T> found = new ArrayList<>();
+        for (int start = 0; start < items.size(); start += TABLES_PER_QUERY) {
+            String sql = IntStream.range(start, Math.min(items.size(), start + TABLES_PER_QUERY))
+                    .mapToObj(i -> "SELECT " + i + " AS n FROM (SELECT 1 AS x FROM "
+                            + source.dialect().capture().withoutWaiting(shadowOf.apply(items.get(i))) + " WHERE "
+                            + condition.apply(items.get(i)) + " ORDER BY " + syntax.quote(syntax.fold(Shadow.BATCH))
+                            + " " + syntax.window(0, 1) + ") t")
+                    .collect(Collectors.joining(" UNION ALL "));
+            source.query(sql).forEach(row -> found.add(items.get((int) row.number("n"))));
+        }
+        return found;
+    }
+
+    /** A value of {@link Shadow#TIME}, given the offset of the server's zone. */
+    static Instant moment(@Nullable Object time, OffsetDateTime now) {
+        return time instanceof OffsetDateTime moment
+                ? moment.toInstant()
+                : time instanceof LocalDateTime wall ? wall.toInstant(now.getOffset()) : now.toInstant();
+    }
+
+    Positions positions() {
+        return source.dialect().capture().positions();
+    }
+
+    Positions.Advance advance(String from, long rows) throws SQLException {
+        return source.get(connection -> positions()
+                .advance(connection, table.shadow().name(), from, rows, new Registry(source).batches(table.name())));
+    }
+
+    /** A position that has behind it all that is committed. */
+    String now() throws SQLException {
+        return advance(positions().beginning(), ALL_ROWS).position();
+    }
+
+    /** How many committed rows are after a position, and the age of the oldest. */
+    record Backlog(long rows, Duration age) {}
+
+    Backlog backlog(String position, OffsetDateTime now) throws SQLException {
+        String time = source.syntax().quote(column(Shadow.TIME).name());
+        List<Column> columns =
+                List.of(source.dialect().types().column("pending", ValueType.integer(64)), column(Shadow.TIME));
+        String sql = "SELECT " + source.dialect().rows().selectList(columns) + " FROM (SELECT COUNT(*) AS "
+                + source.syntax().quote("pending") + ", MIN(" + time + ") AS " + time + " FROM "
+                + source.dialect().capture().withoutWaiting(table.shadow().name()) + " WHERE "
+                + positions().after(position) + ") backlog";
+        @Nullable Object[] row = BatchReader.all(source, sql, columns).get(0);
+        Duration age = Duration.between(moment(row[1], now), now.toInstant());
+        return new Backlog(
+                ((Number) Objects.requireNonNull(row[0])).longValue(), age.isNegative() ? Duration.ZERO : age);
+    }
+
+    /** One of its own. */
+    Column column(String name) {
+        return table.stored().column(name);
+    }
+
+    Column columnFor(Column ofTable) {
+        return table.stored().column(Shadow.nameOf(source.syntax(), ofTable));
+    }
+
+    BatchReader read(Span span, List<Column> columns, boolean inOrder) throws SQLException {
+        Syntax syntax = source.syntax();
+        String sql = "SELECT " + source.dialect().rows().selectList(columns) + " FROM "
+                + source.dialect().capture().settled(table.shadow().name())
+                + " WHERE " + positions().after(span.from()) + " AND "
+                + positions().upTo(span.to())
+                + (inOrder ? " ORDER BY " + syntax.quote(column(Shadow.ID).name()) : "");
+        return new BatchReader(source, sql, columns);
+    }
+
+    /** The keys of a span; with their times, if the source's clock is given. */
+    Slices keys(Span span, Keys keys, @Nullable OffsetDateTime now) throws SQLException {
+        int size = keys.columns().size();
+        List<Column> columns =
+                new ArrayList<>(keys.columns().stream().map(this::columnFor).toList());
+        if (now != null) {
+            columns.addAll(List.of(column(Shadow.OPERATION), column(Shadow.TIME)));
+        }
+        BatchReader reader = read(span, columns, false);
+        return new Slices(new Slices.Source() {
+            @Override
+            public List<Key> next() throws SQLException {
+                List<Key> some = new ArrayList<>();
+                for (@Nullable Object[] row : reader.next().rows()) {
+                    Key key = now == null
+                            ? keys.key(row, 'U')
+                            : keys.key(
+                                    Arrays.copyOf(row, size),
+                                    String.valueOf(row[size]).charAt(0));
+                    key.time = now == null ? null : moment(row[size + 1], now);
+                    some.add(key);
+                }
+                return some;
+            }
+
+            @Override
+            public void close() {
+                reader.close();
+            }
+        });
+    }
+
+    /** Has every consumer look at these rows' keys again. The rows have the values of the given columns. */
+    void hint(List<Column> key, List<@Nullable Object[]> keys) throws SQLException {
+        List<Column> columns = Stream.concat(key.stream().map(this::columnFor), Stream.of(column(Shadow.OPERATION)))
+                .toList();
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        for (@Nullable Object[] values : keys) {
+            @Nullable Object[] row = Arrays.copyOf(values, columns.size());
+            row[key.size()] = Utf8.of("U");
+            rows.add(row);
+        }
+        source.transaction(connection -> {
+            try (RowWriter writer =
+                    source.dialect().rows().writer(connection, table.shadow().name(), columns)) {
+                writer.write(rows);
+            }
+        });
+    }
+}

@@ -1,0 +1,62 @@
+package io.drover.cdc;
+
+import io.drover.sync.Identity;
+import io.drover.sync.Spill;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Collapses a stream of changed keys, as many at a time as fit in memory, so that each of a slice is read once. */
+final class Slices implements AutoCloseable {
+    private static final long MOST_BYTES = 24 << 20;
+    private static final int BYTES_PER_KEY = 160;
+
+    /** Gives keys, which may repeat. */
+    interface Source extends AutoCloseable {
+        /** Some more, or none at the end. */
+        List<Key> next() throws SQLException;
+
+        @Override
+        default void close() {}
+    }
+
+    private final Source source;
+    private boolean isExhausted;
+
+    Slices(Source source) {
+        this.source = source;
+    }
+
+    static Slices of(Keys keys, Spill.Records records) {
+        Iterator<ByteBuffer> stored = records.iterator();
+        return new Slices(() -> stored.hasNext() ? List.of(keys.restore(stored.next())) : List.of());
+    }
+
+    /** Distinct keys in their order, or none at the end. */
+    List<Key> next() throws SQLException {
+        Map<Identity, Key> slice = new HashMap<>();
+        long bytes = 0;
+        while (!isExhausted && bytes < MOST_BYTES) {
+            List<Key> some = source.next();
+            isExhausted = some.isEmpty();
+            for (Key key : some) {
+                int before = slice.size();
+                slice.merge(key.identity, key, Key::absorb);
+                bytes += slice.size() > before ? BYTES_PER_KEY + 2L * key.identity.length() : 0;
+            }
+        }
+        List<Key> sorted = new ArrayList<>(slice.values());
+        sorted.sort(Comparator.comparing(key -> key.identity));
+        return sorted;
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

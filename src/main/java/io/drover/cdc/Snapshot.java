@@ -1,0 +1,133 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.dialect.Syntax;
+import io.drover.model.Event;
+import io.drover.model.Names;
+import io.drover.model.Special;
+import io.drover.model.StoredValues;
+import io.drover.state.Memos;
+import io.drover.state.Schedule;
+import io.drover.state.ServerClock;
+import io.drover.sync.Side;
+import io.drover.sync.Spill;
+import io.drover.table.BatchReader;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a table's rows to a sink: a range of its key at a time, so that changes can pass between them and a kill loses
+ * little. A table without such a key is read at once.
+ */
+final class Snapshot {
+    private static final String MEMO = "cdc-snapshot";
+    private static final long ROWS_PER_RANGE = 100_000;
+
+    private final Feed feed;
+    private final Publisher publisher;
+    private final ServerClock clock;
+    private final Keys keys;
+    private final Database source;
+    private @Nullable String after;
+
+    Snapshot(Feed feed, Publisher publisher, ServerClock clock) {
+        this.feed = feed;
+        this.publisher = publisher;
+        this.clock = clock;
+        this.keys = feed.keys;
+        this.source = feed.shadow.source();
+    }
+
+    /** Sends the next range. After the last, the feed only follows. */
+    void advance() throws SQLException {
+        Database home = feed.claim.run().database();
+        String purpose = Names.digest(
+                feed.table().registration().token()
+                        + feed.entry().gaps()
+                        + feed.attachment().spec(),
+                32);
+        String from = after != null
+                ? after
+                : Memos.read(home, feed.claim.before(), MEMO, purpose).orElse("");
+        // A first copy of keys that repeat may have been begun and killed, and would double what it has sent.
+        if (from.isEmpty()
+                && (feed.stage() == Schedule.Stage.COMPARING
+                        || (keys.repeats() && feed.claim.before().epoch() > 0))) {
+            deleteWhatHasLeft();
+        }
+        String reached = sendRange(from);
+        home.transaction(connection -> {
+            feed.rejects.save(connection, feed.claim, false);
+            Memos.write(connection, feed.claim, MEMO, purpose, reached);
+        });
+        after = reached;
+        if (reached.isEmpty()) {
+            feed.markCopied();
+        }
+    }
+
+    /** Returns the last key, or nothing if the table has no more rows. */
+    private String sendRange(String from) throws SQLException {
+        Side side = keys.side();
+        Syntax syntax = source.syntax();
+        boolean isRanged = !keys.repeats() && keys.columns().stream().allMatch(syntax::canRange);
+        long most = Long.getLong("drover.range.rows", ROWS_PER_RANGE);
+        String order = keys.columns().stream()
+                .map(column -> syntax.quote(side.table().name().name()) + "." + syntax.quote(column.name()))
+                .collect(Collectors.joining(", "));
+        String sql = "SELECT " + source.dialect().rows().selectList(side.columns())
+                + side.fromWhere(
+                        from.isEmpty()
+                                ? List.of()
+                                : List.of(syntax.keyAfter(keys.columns(), StoredValues.readKey(keys.columns(), from))))
+                + (isRanged ? " ORDER BY " + order + " " + syntax.window(0, most) : "");
+        long sent = 0;
+        @Nullable Object[] last = new Object[0];
+        try (BatchReader reader = new BatchReader(source, sql, side.columns())) {
+            for (List<@Nullable Object[]> rows = reader.next().rows();
+                    !rows.isEmpty();
+                    rows = reader.next().rows()) {
+                Instant now = clock.now().toInstant();
+                publisher.send(rows.stream()
+                        .map(row -> new Event(Event.Type.READ, null, row, now))
+                        .toList());
+                feed.countRead(rows.size());
+                sent += rows.size();
+                // A range can only go on from a key that can be written into a query.
+                last = rows.stream()
+                        .<@Nullable Object[]>map(keys::valuesOf)
+                        .filter(key -> Special.areWritable(Arrays.asList(key)))
+                        .reduce(last, (earlier, later) -> later);
+            }
+        }
+        return isRanged && sent == most ? StoredValues.write(keys.columns(), last) : "";
+    }
+
+    /** Deletes at the sink the keys that the source has lost unseen; or all, if they repeat and so cannot be overwritten. */
+    private void deleteWhatHasLeft() throws SQLException {
+        try (Spill spill = new Spill()) {
+            Spill.Records held = spill.newList();
+            publisher.forEachKey(key -> keys.store(key, held));
+            Slices slices = Slices.of(keys, held);
+            for (List<Key> slice = slices.next(); !slice.isEmpty(); slice = slices.next()) {
+                try (CurrentRows rows = new CurrentRows(keys, keys.repeats() ? List.of() : slice)) {
+                    while (rows.hasNext()) {
+                        delete(rows.next().gone());
+                    }
+                }
+                delete(keys.repeats() ? slice : List.of());
+            }
+        }
+    }
+
+    private void delete(List<Key> gone) throws SQLException {
+        Instant now = clock.now().toInstant();
+        publisher.send(gone.stream()
+                .map(key -> new Event(Event.Type.DELETE, keys.rowOf(key), null, now))
+                .toList());
+    }
+}

@@ -1,0 +1,199 @@
+package io.drover.cdc;
+
+import io.drover.apply.JobRun;
+import io.drover.apply.TableReport;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.dialect.Server;
+import io.drover.job.Endpoint;
+import io.drover.job.TableSpec;
+import io.drover.model.ForeignKey;
+import io.drover.model.Names;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.plan.Links;
+import io.drover.plan.Refusal;
+import io.drover.state.Schedule;
+import io.drover.sync.Pairing;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** A database as a consumer. Opening it follows the source's new columns, makes first copies, and makes up for gaps. */
+final class Target implements Audience {
+    private final CdcContext context;
+    private final Endpoint endpoint;
+
+    Target(CdcContext context, Endpoint endpoint) {
+        this.context = context;
+        this.endpoint = endpoint;
+    }
+
+    /** What the schedule table calls a database that it does not know yet. */
+    static String consumerName(Database target, TableSpec spec) {
+        return target.facts().database() + "@"
+                + Names.digest(target.facts().instance() + "\0" + target.facts().schema(), 6)
+                + (spec.target() == null ? "" : ":" + spec.target());
+    }
+
+    @Override
+    public String label() {
+        return endpoint.label();
+    }
+
+    @Override
+    public Endpoint home() {
+        return endpoint;
+    }
+
+    @Override
+    public boolean takes(TableSpec spec) {
+        return true;
+    }
+
+    @Override
+    public List<Lane> open(Session session, List<Captured> tables) throws SQLException {
+        JobRun job = session.job();
+        Seats seats = new Seats(session);
+        TargetPlans plans = new TargetPlans(job, tables, seats.states(), true);
+        for (var table : plans.existing().entrySet()) {
+            seats.expectFree(table.getValue().name());
+        }
+        List<Captured> evolved = evolve(session, plans, seats);
+        if (!evolved.isEmpty()) {
+            plans = new TargetPlans(job, tables, seats.states(), true);
+        }
+        giveUpOn(plans, tables, seats);
+
+        Map<Captured, Schedule.Entry> entries = new LinkedHashMap<>();
+        FirstCopies copies = new FirstCopies(context, job);
+        for (Planned table : plans.planned()) {
+            TableName name = table.plan().name();
+            if (session.reportOf(table.table(), name).outcome() != TableReport.Outcome.FAILED) {
+                seats.expectFree(name);
+                Schedule.Entry entry = seats.enter(
+                        table,
+                        name,
+                        consumerName(job.target(), table.plan().spec()),
+                        table.plan().keepsDefinition(),
+                        false);
+                entries.put(table.table(), entry);
+                copies.consider(
+                        table,
+                        entry.stage(),
+                        seats.states().of(name),
+                        seats.attachment(table.table(), name).isPresent());
+            }
+        }
+        if (copies.run()) {
+            seats = new Seats(session);
+            plans = new TargetPlans(job, List.copyOf(entries.keySet()), seats.states(), true);
+        }
+        List<Planned> ready = new ArrayList<>();
+        for (Planned table : plans.planned()) {
+            TableReport report = session.reportOf(table.table(), table.plan().name());
+            if (report.outcome() != TableReport.Outcome.FAILED) {
+                ready.add(table);
+            } else {
+                seats.markFailed(
+                        table.table(),
+                        table.plan().name(),
+                        consumerName(job.target(), table.plan().spec()),
+                        String.join(" ", report.problems()));
+            }
+        }
+        return lanes(session, seats, ready, entries);
+    }
+
+    /** Alters the target of each table whose columns are not those that it last followed, and returns those. */
+    private static List<Captured> evolve(Session session, TargetPlans plans, Seats seats) throws SQLException {
+        Map<Captured, Map<String, String>> changed = new LinkedHashMap<>();
+        plans.existing()
+                .forEach((table, existing) -> seats.attachment(table, existing.name())
+                        .map(Attachment::columns)
+                        .filter(columns ->
+                                !columns.equals(Evolution.describe(table.table().columns())))
+                        .ifPresent(columns -> changed.put(table, columns)));
+        Database target = session.job().target();
+        for (Planned table :
+                new TargetPlans(session.job(), List.copyOf(changed.keySet()), seats.states(), false).planned()) {
+            Evolution evolution = new Evolution(
+                    Objects.requireNonNull(changed.get(table.table())),
+                    table.plan(),
+                    target.dialect().ddl());
+            TableReport report = session.reportOf(table.table(), table.plan().name());
+            try {
+                PatientDdl.run(target, evolution.statements());
+                evolution.notes().forEach(report::note);
+            } catch (SQLException e) {
+                if (target.classify(e) == Server.Fault.TRANSIENT) {
+                    throw e;
+                }
+                report.fail("The source's columns have changed, and the target refuses to follow ("
+                        + Failures.describe(e) + "): alter it by hand. The statements were: "
+                        + String.join("; ", evolution.statements()));
+            }
+        }
+        return List.copyOf(changed.keySet());
+    }
+
+    private static void giveUpOn(TargetPlans plans, List<Captured> tables, Seats seats) {
+        JobRun job = seats.job();
+        for (Refusal refusal : plans.refusals()) {
+            job.report().table(refusal.source(), refusal.target(), 0).fail(refusal.cause());
+            for (Captured table : tables) {
+                Table existing = plans.existing().get(table);
+                if (existing != null && job.target().display(existing.name()).equals(refusal.target())) {
+                    seats.markFailed(
+                            table,
+                            existing.name(),
+                            consumerName(job.target(), table.chosen().spec()),
+                            refusal.cause());
+                }
+            }
+        }
+    }
+
+    private static List<Lane> lanes(
+            Session session, Seats seats, List<Planned> ready, Map<Captured, Schedule.Entry> entries)
+            throws SQLException {
+        JobRun job = session.job();
+        Database target = job.target();
+        List<TableName> names = ready.stream().map(table -> table.plan().name()).toList();
+        List<Feed> feeds = seats.take(
+                ready.stream()
+                        .map(table -> new Seats.Wanted(
+                                table, table.plan().name(), Objects.requireNonNull(entries.get(table.table()))))
+                        .toList(),
+                target.dialect().types());
+        Map<TableName, List<ForeignKey>> arriving = target.dialect().catalog().references(target::query, names).stream()
+                .collect(Collectors.groupingBy(ForeignKey::parent));
+        List<TargetTable> tables = new ArrayList<>();
+        for (int i = 0; i < ready.size(); i++) {
+            Planned table = ready.get(i);
+            Feed feed = feeds.get(i);
+            feed.markCopied();
+            feed.breaker.attempt(() -> {
+                Pairing pairing = new Pairing(
+                        table.plan(),
+                        table.key(),
+                        table.repeats(),
+                        job.source(),
+                        target,
+                        feed.claim.run().clock()::now);
+                TargetTable it = new TargetTable(
+                        feed, pairing, arriving.getOrDefault(table.plan().name(), List.of()));
+                seats.loadRejects(feed, it::keyOf);
+                it.findReplay();
+                tables.add(it);
+            });
+        }
+        return Links.groups(tables, table -> table.pairing.plan()).stream()
+                .<Lane>map(group -> new TargetLane(group, session.sourceClock()))
+                .toList();
+    }
+}

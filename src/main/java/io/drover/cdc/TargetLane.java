@@ -1,0 +1,169 @@
+package io.drover.cdc;
+
+import io.drover.state.ServerClock;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tables of a database that foreign keys link. A pass goes through them in rounds: first the new changes, parents
+ * first; then, children first and parents first by turns, the keys that had to wait, for as long as they get fewer.
+ */
+final class TargetLane implements Lane {
+    private static final int KEYS_PER_CHUNK = 3_960;
+
+    /** A chain of rows that wait for each other loses a link in each round, and is better untied. */
+    private static final int ROUNDS_BEFORE_UNTYING = 6;
+
+    private final List<TargetTable> tables;
+    private final ServerClock sourceClock;
+    private final Map<TargetTable, ShadowTable.Span> spans = new HashMap<>();
+    private final Deque<TargetTable> turns = new ArrayDeque<>();
+    private @Nullable Slices slices;
+    private @Nullable Set<Feed> expected;
+    private List<List<TargetWork>> work = List.of();
+    private int round;
+    private long waitingBeforeRound;
+    private boolean mayUntie;
+
+    /** The tables come parents first. */
+    TargetLane(List<TargetTable> tables, ServerClock sourceClock) {
+        this.tables = tables;
+        this.sourceClock = sourceClock;
+    }
+
+    @Override
+    public List<Feed> feeds() {
+        return tables.stream().map(table -> table.feed).toList();
+    }
+
+    @Override
+    public boolean isOwedAPass() {
+        return waiting() > 0;
+    }
+
+    private long waiting() {
+        return tables.stream().mapToLong(TargetTable::waitingCount).sum();
+    }
+
+    @Override
+    public void expect(Set<Feed> busy) {
+        expected = busy;
+    }
+
+    private void begin(Set<Feed> busy) {
+        expected = null;
+        round = 0;
+        mayUntie = true;
+        spans.clear();
+        // Children first, so that the parent of each row in the pass is in it too.
+        for (int i = tables.size() - 1; i >= 0; i--) {
+            TargetTable table = tables.get(i);
+            table.feed.breaker.attempt(() -> {
+                table.feed.rejects.due().forEach(table::postpone);
+                if (busy.contains(table.feed)) {
+                    spans.put(table, table.advance(tables.size() == 1));
+                }
+            });
+        }
+        tables.stream().filter(spans::containsKey).forEach(turns::add);
+    }
+
+    /** Goes on with the pass, and tells whether there is more {@link #work}. */
+    boolean advance() {
+        if (expected != null) {
+            begin(expected);
+        }
+        work = List.of();
+        while (work.isEmpty() && (!turns.isEmpty() || beginRound())) {
+            TargetTable table = turns.element();
+            table.feed.breaker.attempt(() -> work = nextOf(table));
+            if (work.isEmpty()) {
+                turns.remove();
+                closeSlices();
+            }
+        }
+        if (work.isEmpty()) {
+            tables.stream().filter(TargetTable::isInPass).forEach(table -> table.feed.breaker.attempt(table::endPass));
+        }
+        return !work.isEmpty();
+    }
+
+    /** Lists that may run side by side, each in its order. */
+    List<List<TargetWork>> work() {
+        return work;
+    }
+
+    private List<List<TargetWork>> nextOf(TargetTable table) throws SQLException {
+        Feed feed = table.feed;
+        table.joinPass();
+        if (round == 0 && table.takesEachStep()) {
+            ShadowTable.Span span = spans.remove(table);
+            return span == null
+                    ? List.of()
+                    : List.of(List.of(new Replay(table, table.takeProgress(span), sourceClock.now())));
+        }
+        if (slices == null) {
+            slices = round == 0
+                    ? feed.shadow.keys(Objects.requireNonNull(spans.get(table)), feed.keys, null)
+                    : table.takeWaiting();
+        }
+        List<Key> keys = slices.next();
+        feed.countRead(round == 0 ? keys.size() : 0);
+        // Rows that swap values must meet in one chunk, and a table without an index is scanned once for each.
+        int size = !feed.keys.side().isIndexed() ? keys.size() : round == 0 ? KEYS_PER_CHUNK : 10 * KEYS_PER_CHUNK;
+        List<TargetWork> chunks = new ArrayList<>();
+        for (int start = 0; start < keys.size(); start += size) {
+            chunks.add(new Chunk(table, keys.subList(start, Math.min(keys.size(), start + size))));
+        }
+        return chunks.isEmpty() || table.hasIndependentRows()
+                ? chunks.stream().map(List::of).toList()
+                : List.of(chunks);
+    }
+
+    private boolean beginRound() {
+        long waiting = waiting();
+        boolean moves = round == 0 || waiting < waitingBeforeRound;
+        if (waiting == 0) {
+            return false;
+        }
+        boolean isStuck = !moves && tables.stream().anyMatch(TargetTable::hasRetriedInVain);
+        if (mayUntie && (isStuck || round >= ROUNDS_BEFORE_UNTYING)) {
+            mayUntie = new Untying(tables).untie();
+            moves |= mayUntie;
+        }
+        if (moves) {
+            round++;
+            waitingBeforeRound = waiting;
+            tables.stream()
+                    .filter(table -> table.waitingCount() > 0)
+                    .forEach(round % 2 == 1 ? turns::addFirst : turns::addLast);
+        }
+        return !turns.isEmpty();
+    }
+
+    private void closeSlices() {
+        if (slices != null) {
+            slices.close();
+            slices = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        closeSlices();
+        tables.forEach(TargetTable::close);
+    }
+
+    @Override
+    public String toString() {
+        return tables.get(0).feed.toString();
+    }
+}

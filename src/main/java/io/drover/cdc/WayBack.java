@@ -1,0 +1,126 @@
+package io.drover.cdc;
+
+import io.drover.apply.JobReport;
+import io.drover.apply.JobRun;
+import io.drover.dialect.Database;
+import io.drover.job.CdcOptions;
+import io.drover.job.Job;
+import io.drover.job.SyncOptions;
+import io.drover.job.TablePattern;
+import io.drover.job.TableSpec;
+import io.drover.model.TableName;
+import io.drover.state.Schedule;
+import io.drover.state.TableStates;
+import io.drover.transform.Field;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Turns a capture round, once both sides are known to be equal, so that the old database can take over again. */
+final class WayBack {
+    private final JobRun job;
+    private final Database old;
+    private final Database live;
+    private final List<Planned> tables;
+
+    WayBack(JobRun job, List<Planned> tables) {
+        this.job = job;
+        this.old = job.source();
+        this.live = job.target();
+        this.tables = tables;
+    }
+
+    /** The new triggers come first, so that a failure leaves the old ones. */
+    void open() throws SQLException {
+        if (tables.stream().anyMatch(table -> Planned.keepsOldRows(table.plan().spec()))) {
+            job.report().problem("A target that keeps history or deleted rows has no way back: leave out --reverse.");
+            return;
+        }
+        List<CdcStatus> behind = CdcStatus.of(job.job(), old).stream()
+                .filter(status -> status.backlog() > 0)
+                .toList();
+        if (!behind.isEmpty()) {
+            job.report()
+                    .problem("The consumer " + behind.get(0).consumer() + " has not had all changes of "
+                            + behind.get(0).table() + ": drain it, or remove it with \"cdc uninstall --consumer\".");
+            return;
+        }
+        Job back = new Job(
+                job.job().name(),
+                Job.Mode.CDC,
+                job.job().to(),
+                job.job().from(),
+                null,
+                tables.stream().map(this::reversed).toList(),
+                List.of());
+        if (succeeds(report -> new Installer(live, report, false, line -> {}).install(back, false))) {
+            enterAsInStep(back);
+            Job forward = job.job()
+                    .withTables(
+                            tables.stream().map(table -> table.plan().spec()).toList());
+            if (succeeds(report -> new Installer(old, report, false, line -> {}).uninstall(forward, null))) {
+                job.report()
+                        .note(
+                                "Changes are now captured at the target, and no longer at the source. To keep the way back open, run \"drover cdc follow\" with --from and --to swapped.");
+            }
+        }
+    }
+
+    private TableSpec reversed(Planned table) {
+        SyncOptions sync = SyncOptions.NONE
+                .withCdc(CdcOptions.DEFAULT)
+                .forTarget(table.key().stream().map(Field::name).toList());
+        return TableSpec.of(TablePattern.exactly(table.plan().name()), TableSpec.Load.REPLACE_OWN)
+                .withSync(sync);
+    }
+
+    /** Without this the first drain would want to replace the old rows, whose digits the new ones may have lost. */
+    private void enterAsInStep(Job back) throws SQLException {
+        JobRun run = new JobRun(back, live, old, false, new JobReport(back.name()));
+        List<Captured> captured = new Audit(live, Chosen.of(back, live, run.report())).captured();
+        Map<TableName, List<Schedule.Entry>> entered =
+                new Schedule(live).read(captured.stream().map(Captured::name).toList());
+        String consumer = Target.consumerName(old, back.tables().get(0));
+        for (Captured table : captured) {
+            if (entered.getOrDefault(table.name(), List.of()).stream()
+                    .noneMatch(entry -> entry.consumer().equals(consumer))) {
+                Schedule.Entry entry = Schedule.Entry.starting(
+                        table.registration(),
+                        consumer,
+                        Schedule.Stage.FOLLOWING,
+                        new ShadowTable(live, table).positions().beginning(),
+                        0,
+                        CdcOptions.DEFAULT.retain());
+                live.transaction(connection -> new Schedule(live).add(connection, entry));
+            }
+        }
+        Map<TableName, TableName> leadsTo = new TargetPlans(run, captured, TableStates.read(old), true)
+                .planned().stream()
+                        .collect(Collectors.toMap(
+                                table -> table.table().name(),
+                                table -> table.plan().name()));
+        for (Planned table : tables) {
+            if (!table.table().name().equals(leadsTo.get(table.plan().name()))) {
+                job.report()
+                        .note("The way back from " + live.display(table.plan().name())
+                                + " needs a job that names the target "
+                                + table.table().name()
+                                + ", and undoes this job's columns. Its first run needs --replace.");
+            }
+        }
+    }
+
+    private interface Step {
+        void run(JobReport report) throws SQLException;
+    }
+
+    private boolean succeeds(Step step) throws SQLException {
+        JobReport report = new JobReport(job.job().name());
+        step.run(report);
+        report.tables()
+                .forEach(table -> table.problems()
+                        .forEach(problem -> job.report().problem("The way back, " + table.source() + ": " + problem)));
+        return report.result() == JobReport.Result.DONE;
+    }
+}

@@ -1,0 +1,64 @@
+package io.drover.cli;
+
+import io.drover.job.Job;
+import io.drover.model.ConfigException;
+import io.drover.service.Pipeline;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "cdc",
+        description = "Capture changes with triggers, and take them to a database, Kafka or a route.",
+        subcommands = {
+            CdcInstallCommand.class,
+            CdcCommand.Drain.class,
+            CdcCommand.Follow.class,
+            CdcStatusCommand.class,
+            CdcCommand.CutOver.class,
+            CdcInstallCommand.Uninstall.class
+        })
+final class CdcCommand {
+
+    @Command(name = "drain", description = "Copy what has not been copied, apply the backlog, and exit.")
+    static final class Drain extends CdcJobCommand {
+        @Override
+        int run(Pipeline pipeline, List<Job> jobs) {
+            return runAll(withConsumers(jobs), (job, report) -> pipeline.run(job, false, report));
+        }
+    }
+
+    @Command(name = "follow", description = "Do the same, and go on applying changes until stopped.")
+    static final class Follow extends CdcJobCommand {
+        @Override
+        Pipeline.Scope scope() {
+            return Pipeline.Scope.FOLLOWING;
+        }
+
+        @Override
+        int run(Pipeline pipeline, List<Job> jobs) throws Exception {
+            for (Job job : withConsumers(jobs)) {
+                pipeline.expectCapture(job);
+            }
+            return serve(pipeline, scheduler -> scheduler.start(jobs));
+        }
+    }
+
+    @Command(
+            name = "cutover",
+            description =
+                    "Once writes have stopped: drain, verify, advance counters, check foreign keys. Exits 0 only if the switch is safe.")
+    static final class CutOver extends CdcJobCommand {
+        @Option(names = "--reverse", description = "Then capture the other way, as the way back.")
+        private boolean reverse;
+
+        @Override
+        int run(Pipeline pipeline, List<Job> jobs) {
+            if (!jobs.stream()
+                    .allMatch(job -> job.to().isDatabase() && job.from().isDatabase())) {
+                throw new ConfigException("A cut-over needs a database at both ends: give --to, or name such a job.");
+            }
+            return runAll(jobs, (job, report) -> pipeline.cutOver(job, reverse, report));
+        }
+    }
+}
