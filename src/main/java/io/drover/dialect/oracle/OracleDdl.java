@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 
 /** Oracle's DDL. Each statement commits, so a table that exists is refilled rather than swapped. */
 final class OracleDdl extends Ddl {
+    private static final String IMMEDIATE = "SET CONSTRAINTS ALL IMMEDIATE";
     private static final String RANDOM_UUID =
             "LOWER(REGEXP_REPLACE(RAWTOHEX(SYS_GUID()), '(.{8})(.{4})(.{4})(.{4})', '\\1-\\2-\\3-\\4-'))";
 
@@ -124,6 +125,21 @@ final class OracleDdl extends Ddl {
                 .collect(Collectors.joining(", "));
     }
 
+    /** MODIFY keeps what it does not name, and refuses a NULL for a column that already allows it. */
+    @Override
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        String changes = (wanted.declaration().equals(present.declaration()) ? "" : " " + wanted.declaration())
+                + (wanted.nullable() && !present.nullable() ? " NULL" : "");
+        return changes.isEmpty()
+                ? List.of()
+                : List.of(alter(table.name()) + "MODIFY (" + syntax.quote(present.name()) + changes + ")");
+    }
+
+    @Override
+    public Optional<String> checkImmediately() {
+        return Optional.of(IMMEDIATE);
+    }
+
     @Override
     public String restartIdentity(TableName table, Column column, long next) {
         long increment = column.identity() == null ? 1 : column.identity().increment();
@@ -184,7 +200,7 @@ final class OracleDdl extends Ddl {
     public Bracket suspend(List<ForeignKey> keys) {
         return keys.isEmpty()
                 ? Bracket.NONE
-                : new Bracket(List.of("SET CONSTRAINTS ALL DEFERRED"), List.of("SET CONSTRAINTS ALL IMMEDIATE"));
+                : new Bracket(List.of("SET CONSTRAINTS ALL DEFERRED"), List.of(IMMEDIATE));
     }
 
     @Override

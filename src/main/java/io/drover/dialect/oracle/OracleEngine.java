@@ -150,6 +150,6 @@ public final class OracleEngine implements Engine {
                 new OracleDdl(syntax),
                 new OracleRows(syntax, types),
                 new OracleServer(facts, settings.repertoire()),
-                new io.drover.dialect.PendingCapture(syntax));
+                new OracleCapture(syntax, types, settings));
     }
 }

@@ -1,6 +1,7 @@
 package io.drover.dialect.sqlserver;
 
 import io.drover.dialect.Server;
+import io.drover.model.Column;
 import io.drover.model.ForeignKey;
 import io.drover.model.Names;
 import io.drover.model.Table;
@@ -52,11 +53,21 @@ final class Babelfish {
         }
     }
 
-    /** It has no NOCHECK, and renames no constraint. */
+    /** It has no NOCHECK or WAITFOR, renames no constraint, and alters nothing of a column but its type. */
     static final class Statements extends SqlServerDdl {
 
         Statements(SqlServerSyntax syntax, Edition edition) {
             super(syntax, edition);
+        }
+
+        @Override
+        String patiently(String statement) {
+            return statement;
+        }
+
+        @Override
+        String restate(Column column, boolean freed) {
+            return column.declaration() + (freed ? " NULL" : "");
         }
 
         @Override

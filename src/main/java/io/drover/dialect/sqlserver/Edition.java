@@ -80,6 +80,10 @@ record Edition(
         return !babelfish;
     }
 
+    boolean ordersTriggers() {
+        return !babelfish;
+    }
+
     boolean cancelsWhileSending() {
         return !babelfish;
     }

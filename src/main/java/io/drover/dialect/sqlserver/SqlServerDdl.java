@@ -12,6 +12,7 @@ import io.drover.model.TableName;
 import io.drover.model.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -123,6 +124,42 @@ class SqlServerDdl extends Ddl {
                 .map(name -> syntax.quote(name) + " IS NOT NULL")
                 .collect(Collectors.joining(" AND "));
         return super.addIndex(table, index) + (filter.isEmpty() ? "" : " WHERE " + filter);
+    }
+
+    @Override
+    public String addColumn(TableName table, Column column) {
+        return patiently(super.addColumn(table, column));
+    }
+
+    @Override
+    public List<String> alterColumn(Table table, Column present, Column wanted) {
+        boolean freed = wanted.nullable() && !present.nullable();
+        if (wanted.declaration().equals(present.declaration()) && !freed) {
+            return List.of();
+        }
+        Column altered = wanted.withNullable(present.nullable() || freed)
+                .withCollation(present.collation().name().isEmpty() ? wanted.collation() : present.collation());
+        return List.of(patiently(
+                alter(table.name()) + "ALTER COLUMN " + syntax.quote(present.name()) + " " + restate(altered, freed)));
+    }
+
+    /**
+     * What ALTER COLUMN does not repeat is reset: the collation, and whether the column may be NULL.
+     *
+     * @param freed whether it was NOT NULL until now
+     */
+    String restate(Column column, boolean freed) {
+        return column.declaration() + collation(column) + (column.nullable() ? " NULL" : " NOT NULL");
+    }
+
+    /** A statement that needs a table to itself, in a form that holds up others for a quarter of a second at most. */
+    String patiently(String statement) {
+        return SqlServerCapture.SQL.fill("patiently", Map.of("ddl", syntax.string(statement)));
+    }
+
+    /** A column as CREATE TABLE has it. */
+    String define(Column column) {
+        return column(column);
     }
 
     /**

@@ -113,14 +113,15 @@ public final class SqlServerEngine implements Engine {
         SqlServerSyntax syntax = edition.babelfish() ? new Babelfish.Spelling() : new SqlServerSyntax();
         SqlServerTypes types = new SqlServerTypes(edition);
         SqlServerInstance server = new SqlServerInstance(edition, syntax);
+        SqlServerDdl ddl = edition.babelfish() ? new Babelfish.Statements(syntax, edition) : new SqlServerDdl(syntax, edition);
         return new Dialect(
                 "sqlserver",
                 syntax,
                 types,
                 new SqlServerCatalog(syntax, types, edition),
-                edition.babelfish() ? new Babelfish.Statements(syntax, edition) : new SqlServerDdl(syntax, edition),
+                ddl,
                 new SqlServerRows(syntax, edition, server),
                 server,
-                new io.drover.dialect.PendingCapture(syntax));
+                new SqlServerCapture(syntax, types, ddl, edition));
     }
 }

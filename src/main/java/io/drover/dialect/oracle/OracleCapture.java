@@ -1,0 +1,203 @@
+package io.drover.dialect.oracle;
+
+import io.drover.dialect.Batches;
+import io.drover.dialect.Capture;
+import io.drover.dialect.Row;
+import io.drover.dialect.Server.Finding;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.SqlFile;
+import io.drover.dialect.Syntax;
+import io.drover.dialect.Trigger;
+import io.drover.dialect.Types;
+import io.drover.model.Column;
+import io.drover.model.Kind;
+import io.drover.model.Names;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One row trigger for each table. It runs as the table's owner, so writers need no grant. */
+final class OracleCapture extends Capture {
+    static final SqlFile SQL = new SqlFile(OracleCapture.class, "capture.sql");
+    private static final int MOST_COLUMNS = 1000;
+
+    private final Types types;
+    private final Settings settings;
+
+    OracleCapture(Syntax syntax, Types types, Settings settings) {
+        super(syntax);
+        this.types = types;
+        this.settings = settings;
+    }
+
+    @Override
+    public boolean isComparable(Column column) {
+        return super.isComparable(column) && isReadable(column);
+    }
+
+    /** A trigger cannot name a LONG, may see a LOB before it is filled, and is not promised a virtual column's value. */
+    private static boolean isReadable(Column column) {
+        return !Storage.of(column).isLarge() && !column.computed();
+    }
+
+    private static boolean hasImages(Shadow shadow) {
+        return shadow.images() && shadow.kept().stream().allMatch(OracleCapture::isReadable);
+    }
+
+    @Override
+    public List<Finding> check(Connection connection, Shadow shadow) throws SQLException {
+        return check(Sql.on(connection), shadow);
+    }
+
+    List<Finding> check(Sql.Source source, Shadow shadow) throws SQLException {
+        TableName table = shadow.table().name();
+        List<Finding> findings = new ArrayList<>(missingPrivileges(source, table));
+        if (shadow.images() && columns(shadow).size() + Shadow.OWN_COLUMNS.size() > MOST_COLUMNS) {
+            findings.add(new Finding(
+                    true, table + " has too many columns for a shadow table to hold each twice: use capture: keys."));
+        }
+        if (hasImages(shadow)) {
+            findings.add(new Finding(
+                    false,
+                    "Dropping or renaming a column of " + table + " makes its writes fail until the trigger is"
+                            + " installed anew: change to capture: keys before such a change."));
+        } else if (shadow.images()) {
+            findings.add(new Finding(
+                    false, table + " has a LOB, LONG or virtual column, so only its keys are captured."));
+        }
+        if (shadow.table().columns().stream().anyMatch(column -> Storage.of(column).isLarge())) {
+            findings.add(new Finding(
+                    false,
+                    "A LOB of " + table + " that is written through its locator fires no trigger: have the"
+                            + " application update the row in the same transaction."));
+        }
+        return findings;
+    }
+
+    private static List<Finding> missingPrivileges(Sql.Source source, TableName table) throws SQLException {
+        List<Row> rows = source.query(SQL.fill("privileges", Map.of()));
+        Set<String> held = rows.stream().map(row -> row.text("privilege")).collect(Collectors.toSet());
+        boolean isOwner = rows.stream().anyMatch(row -> row.text("login").equals(table.schema()));
+        return Stream.of("TABLE", "SEQUENCE", "TRIGGER")
+                .filter(kind -> !held.contains("CREATE ANY " + kind) && !(isOwner && held.contains("CREATE " + kind)))
+                .map(kind -> new Finding(
+                        true,
+                        "The login cannot create a " + Names.lower(kind) + " in " + table.schema() + ": GRANT CREATE "
+                                + (isOwner ? "" : "ANY ") + kind + " to it."))
+                .toList();
+    }
+
+    @Override
+    public Column widest(Column column, String name) {
+        int bytes = settings.stringBytes();
+        String declaration = switch (Storage.of(column)) {
+            case NUMBER, DECIMAL, FLOAT -> column.kind() == Kind.INTEGER ? "NUMBER(18)" : "NUMBER";
+            case CHAR, VARCHAR2 -> "VARCHAR2(" + bytes + " BYTE)";
+            case NCHAR, NVARCHAR2 -> "NVARCHAR2(" + bytes / 2 + ")";
+            case RAW -> "RAW(" + (bytes > OracleTypes.VARCHAR2_BYTES ? bytes : OracleTypes.RAW_BYTES) + ")";
+            // A table can have only one.
+            case LONG -> "CLOB";
+            case LONG_RAW -> "BLOB";
+            case TIMESTAMP -> "TIMESTAMP(9)";
+            case TIMESTAMP_TZ -> "TIMESTAMP(9) WITH TIME ZONE";
+            case TIMESTAMP_LTZ -> "TIMESTAMP(9) WITH LOCAL TIME ZONE";
+            // An interval is read as text, whose digits depend on its declaration.
+            default -> column.declaration();
+        };
+        return Column.of(name, types.parse(declaration), declaration);
+    }
+
+    @Override
+    public List<String> createShadow(Shadow shadow, List<Column> columns) {
+        String definitions = Stream.concat(
+                        columns.stream().map(column -> syntax.quote(column.name()) + " " + column.declaration()),
+                        shadow.images() ? Stream.of(Shadow.SHAPE + " NUMBER(18) DEFAULT 0 NOT NULL") : Stream.of())
+                .collect(Collectors.joining(",\n  "));
+        return List.of(SQL.fill(
+                "shadow",
+                Map.of("shadow", syntax.quote(shadow.name()), "columns", definitions, "unstamped", Long.toString(Batches.UNSTAMPED))));
+    }
+
+    /** In the recycle bin it would keep its identity's sequence. */
+    @Override
+    public List<String> dropShadow(TableName shadow) {
+        return List.of(new OracleDdl(syntax).dropTable(shadow));
+    }
+
+    @Override
+    public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) {
+        Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
+        shadows.forEach(shadow -> designs.put(shadow.name(), List.of(design(shadow))));
+        return designs;
+    }
+
+    private Trigger.Design design(Shadow shadow) {
+        TableName table = shadow.table().name();
+        String text = new TriggerText(syntax, shadow).of(hasImages(shadow));
+        TableName trigger = table.withName(triggerName(shadow, "iud", text));
+        String enable = SQL.fill(
+                "enable",
+                Map.of(
+                        "owner", syntax.string(trigger.schema()),
+                        "name", syntax.string(trigger.name()),
+                        "trigger", syntax.string(syntax.quote(trigger)),
+                        "table", syntax.string(syntax.quote(table))));
+        return new Trigger.Design(
+                table, trigger.name(), List.of("CREATE OR REPLACE TRIGGER " + syntax.quote(trigger) + "\n" + text, enable));
+    }
+
+    @Override
+    public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
+        return inSchemas(source, "triggers", schemas).stream().map(this::trigger).toList();
+    }
+
+    /** Most changes of a table leave its triggers INVALID, but the next write compiles those that have no errors. */
+    private Trigger trigger(Row row) {
+        String name = row.text("trigger_name");
+        boolean isBroken = row.text("validity").equals("INVALID") && row.number("errors") > 0;
+        return new Trigger(
+                tableOf(row),
+                name,
+                row.text("status").equals("ENABLED") && !isBroken,
+                row.text("trigger_body"),
+                row.text("object_id") + " " + row.text("modified"),
+                List.of("DROP TRIGGER " + syntax.quote(new TableName(row.text("owner"), name))));
+    }
+
+    @Override
+    public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
+        Set<TableName> wanted = Set.copyOf(tables);
+        return inSchemas(source, "generations", tables.stream().map(TableName::schema).distinct().toList()).stream()
+                .filter(row -> wanted.contains(tableOf(row)))
+                .collect(Collectors.toMap(OracleCapture::tableOf, row -> row.text("segments")));
+    }
+
+    private List<Row> inSchemas(Sql.Source source, String query, Collection<String> schemas) throws SQLException {
+        String names = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
+        return schemas.isEmpty() ? List.of() : source.query(SQL.fill(query, Map.of("schemas", names)));
+    }
+
+    private static TableName tableOf(Row row) {
+        return new TableName(row.text("schema_name"), row.text("table_name"));
+    }
+
+    @Override
+    public String purge(TableName shadow, String condition, int rows) {
+        return "DELETE FROM " + syntax.quote(shadow) + " WHERE (" + condition + ") AND ROWNUM <= " + rows;
+    }
+
+    /** A semicolon does not end PL/SQL. */
+    @Override
+    public String inScript(String statement) {
+        return statement.endsWith("END;") ? statement + "\n/" : super.inScript(statement);
+    }
+}

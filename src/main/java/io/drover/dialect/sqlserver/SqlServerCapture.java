@@ -1,0 +1,182 @@
+package io.drover.dialect.sqlserver;
+
+import io.drover.dialect.Batches;
+import io.drover.dialect.Capture;
+import io.drover.dialect.Positions;
+import io.drover.dialect.Row;
+import io.drover.dialect.Server;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.SqlFile;
+import io.drover.dialect.Trigger;
+import io.drover.dialect.Types;
+import io.drover.model.Column;
+import io.drover.model.Names;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Three AFTER triggers for each table. They run as the writer, who needs no grant as all has one owner. */
+final class SqlServerCapture extends Capture {
+    static final SqlFile SQL = new SqlFile(SqlServerCapture.class, "capture.sql");
+
+    private static final int SEQUENCE_DIGITS = 12;
+
+    private final SqlServerSyntax tsql;
+    private final Types types;
+    private final SqlServerDdl ddl;
+    private final Edition edition;
+
+    SqlServerCapture(SqlServerSyntax syntax, Types types, SqlServerDdl ddl, Edition edition) {
+        super(syntax);
+        this.tsql = syntax;
+        this.types = types;
+        this.ddl = ddl;
+        this.edition = edition;
+    }
+
+    @Override
+    public List<Server.Finding> check(Connection connection, Shadow shadow) throws SQLException {
+        return new CaptureCheck(tsql, edition, Sql.on(connection), shadow).findings();
+    }
+
+    @Override
+    public Column widest(Column column, String name) {
+        NativeType type = NativeType.of(column);
+        String declaration = switch (type) {
+            case TINYINT, SMALLINT, INT -> "bigint";
+            case DECIMAL -> "decimal(38," + column.type().scale() + ")";
+            case SMALLMONEY -> "money";
+            // As a datetime2, the datetime that prints as .003 would be .0033333.
+            case SMALLDATETIME -> "datetime";
+            case TIME, DATETIME2, DATETIMEOFFSET -> type.sql() + "(" + types.maxFractionDigits() + ")";
+            case CHAR, VARCHAR, TEXT -> "varchar(max)";
+            case NCHAR, NVARCHAR, NTEXT -> "nvarchar(max)";
+            case BINARY, VARBINARY, IMAGE, ROWVERSION -> "varbinary(max)";
+            default -> column.declaration();
+        };
+        return Column.of(name, types.parse(declaration), declaration).withCollation(column.collation());
+    }
+
+    @Override
+    public List<String> createShadow(Shadow shadow, List<Column> columns) {
+        Stream<String> shape = shadow.images() ? Stream.of(Shadow.SHAPE + " bigint NOT NULL DEFAULT 0") : Stream.of();
+        Map<String, String> values = new HashMap<>(sequenceOf(shadow.name()));
+        values.put("shadow", syntax.quote(shadow.name()));
+        values.put("unstamped", Long.toString(Batches.UNSTAMPED));
+        values.put(
+                "columns", Stream.concat(columns.stream().map(ddl::define), shape).collect(Collectors.joining(",\n  ")));
+        return List.of(SQL.fill("sequence", values), SQL.fill("shadow", values));
+    }
+
+    @Override
+    public List<String> dropShadow(TableName shadow) {
+        return List.of(ddl.dropTable(shadow), SQL.fill("drop_sequence", sequenceOf(shadow)));
+    }
+
+    private Map<String, String> sequenceOf(TableName shadow) {
+        TableName sequence = shadow.withName("drover_" + Names.digest(shadow.name(), SEQUENCE_DIGITS) + "_ids");
+        return Map.of("sequence", syntax.quote(sequence), "sequence_name", tsql.nameOf(sequence));
+    }
+
+    @Override
+    public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) {
+        Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
+        for (Shadow shadow : shadows) {
+            TriggerText text = new TriggerText(this, tsql, shadow);
+            designs.put(
+                    shadow.name(),
+                    Stream.of(TriggerText.Event.values())
+                            .map(event -> design(shadow, event.name(), text.of(event)))
+                            .toList());
+        }
+        return designs;
+    }
+
+    private Trigger.Design design(Shadow shadow, String event, String text) {
+        TableName table = shadow.table().name();
+        TableName trigger = table.withName(triggerName(shadow, Names.lower(event.substring(0, 1)), text));
+        List<String> create = new ArrayList<>();
+        create.add("CREATE TRIGGER " + syntax.quote(trigger) + " " + text);
+        if (TriggerText.hasImages(shadow) && edition.ordersTriggers()) {
+            create.add(fireFirst(table, trigger, event));
+        }
+        return new Trigger.Design(
+                table, trigger.name(), create.stream().map(ddl::patiently).toList());
+    }
+
+    /** Puts a trigger before the application's, unless one of those is set to be the first. */
+    private String fireFirst(TableName table, TableName trigger, String event) {
+        return SQL.fill(
+                "first", Map.of("table_name", tsql.nameOf(table), "trigger_name", tsql.nameOf(trigger), "event", event));
+    }
+
+    @Override
+    public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
+        return inSchemas(source, "triggers", schemas).stream().map(this::trigger).toList();
+    }
+
+    private Trigger trigger(Row row) {
+        TableName table = tableOf(row);
+        String name = row.text("trigger_name");
+        return new Trigger(
+                table,
+                name,
+                !row.flag("is_disabled"),
+                row.text("definition"),
+                row.text("object_id") + " " + row.text("modified"),
+                List.of(ddl.patiently("DROP TRIGGER " + syntax.quote(table.withName(name)))));
+    }
+
+    @Override
+    public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
+        Set<TableName> wanted = Set.copyOf(tables);
+        return inSchemas(source, "generations", tables.stream().map(TableName::schema).distinct().toList()).stream()
+                .filter(row -> wanted.contains(tableOf(row)))
+                .collect(Collectors.toMap(SqlServerCapture::tableOf, row -> row.text("storage")));
+    }
+
+    private List<Row> inSchemas(Sql.Source source, String query, Collection<String> schemas) throws SQLException {
+        String names = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
+        return schemas.isEmpty() ? List.of() : source.query(SQL.fill(query, Map.of("schemas", names)));
+    }
+
+    private static TableName tableOf(Row row) {
+        return new TableName(row.text("schema_name"), row.text("table_name"));
+    }
+
+    @Override
+    public Positions positions() {
+        return new SqlServerBatches(syntax);
+    }
+
+    @Override
+    public String withoutWaiting(TableName shadow) {
+        return SqlServerBatches.pastLocks(syntax, shadow);
+    }
+
+    /** A scan would meet the application's open rows. READPAST could skip rows whose stamp is still committing. */
+    @Override
+    public String settled(TableName shadow) {
+        return syntax.quote(shadow) + " WITH (FORCESEEK)";
+    }
+
+    @Override
+    public String purge(TableName shadow, String condition, int rows) {
+        return "DELETE TOP (" + rows + ") FROM " + withoutWaiting(shadow) + " WHERE " + condition;
+    }
+
+    @Override
+    public String inScript(String statement) {
+        return statement + ";\nGO";
+    }
+}

@@ -1,0 +1,167 @@
+package io.drover.dialect.sqlserver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drover.dialect.Capture;
+import io.drover.dialect.Database;
+import io.drover.dialect.Server;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Trigger;
+import io.drover.model.Column;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+/** What is particular to T-SQL's triggers, on a server. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@EnabledIfEnvironmentVariable(named = "DROVER_TEST_SQLSERVER_URL", matches = ".+")
+class SqlServerCaptureTest {
+    private Scratch scratch;
+    private Database database;
+    private Capture capture;
+
+    @BeforeAll
+    void connect() {
+        scratch = TestServer.SQLSERVER.scratch();
+        database = Database.open("test", scratch.url(), null, null);
+        capture = database.dialect().capture();
+    }
+
+    @AfterAll
+    void drop() {
+        if (database != null) {
+            database.close();
+            scratch.close();
+        }
+    }
+
+    @Test
+    void leavesTheIdentityAndTheRowCountToTheApplication() throws SQLException {
+        scratch.execute("CREATE TABLE counted (id int IDENTITY(500, 1) PRIMARY KEY, n int)");
+        install(shadow("counted", false, "id"));
+
+        scratch.execute("INSERT INTO counted (n) VALUES (1), (2)");
+        assertThat(scratch.row("SELECT CAST(@@IDENTITY AS int)")).isEqualTo("501");
+        try (Statement statement = scratch.connection().createStatement()) {
+            assertThat(statement.executeUpdate("UPDATE counted SET n = 3")).isEqualTo(2);
+            assertThat(statement.executeUpdate("DELETE FROM counted WHERE id = 7")).isZero();
+        }
+        assertThat(scratch.rows("SELECT operation FROM cdc_counted ORDER BY cdc_id"))
+                .containsExactly("I", "I", "U", "U");
+    }
+
+    @Test
+    void recordsAStatementsOldKeysBeforeItsNewOnes() throws SQLException {
+        scratch.execute(
+                "CREATE TABLE names (name varchar(10), side int)",
+                "INSERT INTO names VALUES ('a', 1), ('a', 1), ('b', 1), ('c', 1), (NULL, NULL)");
+        install(shadow("names", false, "name", "side"));
+
+        scratch.execute("UPDATE names SET name = CASE name WHEN 'a' THEN 'A' WHEN 'b' THEN 'b ' ELSE name END");
+
+        List<String> rows = scratch.rows("SELECT operation, name FROM cdc_names ORDER BY cdc_id");
+        assertThat(rows.subList(0, 3)).containsExactlyInAnyOrder("D|a", "D|a", "D|b");
+        assertThat(rows.subList(3, rows.size())).containsExactlyInAnyOrder("I|A", "I|A", "I|b ", "U|c", "U|NULL");
+    }
+
+    @Test
+    void fallsBackToKeysWhenAColumnIsRetypedOrDropped() throws SQLException {
+        scratch.execute("CREATE TABLE altered (id int PRIMARY KEY, amount int, note nvarchar(10))");
+        Shadow shadow = shadow("altered", true, "id");
+        install(shadow);
+
+        scratch.execute(
+                "INSERT INTO altered VALUES (1, 5, N'x')",
+                "UPDATE altered SET amount = 6",
+                "ALTER TABLE altered DROP COLUMN amount",
+                "UPDATE altered SET note = N'y'",
+                "ALTER TABLE altered ADD amount varchar(10)",
+                "INSERT INTO altered VALUES (2, N'z', 'many')");
+
+        assertThat(scratch.rows("SELECT operation, id, amount, cdc_shape FROM cdc_altered ORDER BY cdc_id"))
+                .containsExactly("I|1|5|" + shadow.shape(), "U|1|6|" + shadow.shape(), "U|1|NULL|0", "I|2|NULL|0");
+    }
+
+    @Test
+    void capturesOnlyKeysBesideATextColumn() throws SQLException {
+        scratch.execute("CREATE TABLE legacy (id int PRIMARY KEY, body text)");
+        Shadow shadow = shadow("legacy", true, "id");
+
+        assertThat(database.get(connection -> capture.check(connection, shadow)))
+                .anyMatch(finding -> finding.message().contains("text column body"))
+                .noneMatch(Server.Finding::blocking);
+        install(shadow);
+        scratch.execute("INSERT INTO legacy VALUES (1, 'x')");
+
+        assertThat(scratch.row("SELECT id, body, cdc_shape FROM cdc_legacy")).isEqualTo("1|NULL|0");
+    }
+
+    @Test
+    void stopsAtAProcedureWithOutput() throws SQLException {
+        scratch.execute(
+                "CREATE TABLE saved (id int PRIMARY KEY)",
+                "CREATE PROCEDURE save_one AS INSERT INTO saved OUTPUT inserted.id VALUES (1)",
+                "CREATE PROCEDURE count_all @n int OUTPUT AS SELECT @n = COUNT(*) FROM saved");
+        Shadow shadow = shadow("saved", false, "id");
+
+        assertThat(database.get(connection -> capture.check(connection, shadow)))
+                .filteredOn(Server.Finding::blocking)
+                .singleElement()
+                .matches(finding -> finding.message().startsWith("dbo.save_one writes dbo.saved with an OUTPUT"));
+    }
+
+    @Test
+    void leavesNothingBehind() throws SQLException {
+        scratch.execute("CREATE TABLE brief (id int PRIMARY KEY)");
+        String objects = "SELECT name FROM sys.objects ORDER BY name";
+        List<String> before = scratch.rows(objects);
+        Shadow shadow = shadow("brief", false, "id");
+        install(shadow);
+
+        database.run(connection -> {
+            for (Trigger trigger : capture.triggers(Sql.on(connection), Set.of("dbo"))) {
+                if (trigger.table().name().equals("brief")) {
+                    Sql.execute(connection, trigger.drop());
+                }
+            }
+            Sql.execute(connection, capture.dropShadow(shadow.name()));
+        });
+
+        assertThat(scratch.rows(objects)).isEqualTo(before);
+    }
+
+    private Shadow shadow(String name, boolean images, String... key) throws SQLException {
+        TableName wanted = new TableName("dbo", name);
+        Table table = Objects.requireNonNull(database.get(connection -> database.dialect()
+                .catalog()
+                .describe(Sql.on(connection), List.of(wanted))
+                .get(wanted)));
+        List<Column> columns = Stream.of(key).map(table::column).toList();
+        return new Shadow(table, wanted.withName("cdc_" + name), columns, images);
+    }
+
+    private void install(Shadow shadow) throws SQLException {
+        database.run(connection -> {
+            Sql.execute(connection, capture.createShadow(shadow, capture.columns(shadow)));
+            for (List<Trigger.Design> designs :
+                    capture.design(Sql.on(connection), List.of(shadow)).values()) {
+                for (Trigger.Design design : designs) {
+                    Sql.execute(connection, design.create());
+                }
+            }
+        });
+    }
+}
