@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,12 +48,11 @@ class SqlServerCaptureTest {
     }
 
     @Test
-    void leavesTheIdentityAndTheRowCountToTheApplication() throws SQLException {
-        scratch.execute("CREATE TABLE counted (id int IDENTITY(500, 1) PRIMARY KEY, n int)");
+    void aStatementWithoutRowsLeavesNone() throws SQLException {
+        scratch.execute("CREATE TABLE counted (id int IDENTITY PRIMARY KEY, n int)");
         install(shadow("counted", false, "id"));
 
         scratch.execute("INSERT INTO counted (n) VALUES (1), (2)");
-        assertThat(scratch.row("SELECT CAST(@@IDENTITY AS int)")).isEqualTo("501");
         try (Statement statement = scratch.connection().createStatement()) {
             assertThat(statement.executeUpdate("UPDATE counted SET n = 3")).isEqualTo(2);
             assertThat(statement.executeUpdate("DELETE FROM counted WHERE id = 7")).isZero();
@@ -86,7 +84,12 @@ class SqlServerCaptureTest {
         scratch.execute(
                 "INSERT INTO altered VALUES (1, 5, N'x')",
                 "UPDATE altered SET amount = 6",
-                "ALTER TABLE altered DROP COLUMN amount",
+                "ALTER TABLE altered DROP COLUMN amount");
+        if (isBabelfish()) {
+            // It drops a table's triggers with any of its columns.
+            createTriggers(shadow);
+        }
+        scratch.execute(
                 "UPDATE altered SET note = N'y'",
                 "ALTER TABLE altered ADD amount varchar(10)",
                 "INSERT INTO altered VALUES (2, N'z', 'many')");
@@ -100,7 +103,7 @@ class SqlServerCaptureTest {
         scratch.execute("CREATE TABLE legacy (id int PRIMARY KEY, body text)");
         Shadow shadow = shadow("legacy", true, "id");
 
-        assertThat(database.get(connection -> capture.check(connection, shadow)))
+        assertThat(check(shadow))
                 .anyMatch(finding -> finding.message().contains("text column body"))
                 .noneMatch(Server.Finding::blocking);
         install(shadow);
@@ -117,30 +120,34 @@ class SqlServerCaptureTest {
                 "CREATE PROCEDURE count_all @n int OUTPUT AS SELECT @n = COUNT(*) FROM saved");
         Shadow shadow = shadow("saved", false, "id");
 
-        assertThat(database.get(connection -> capture.check(connection, shadow)))
+        assertThat(check(shadow))
                 .filteredOn(Server.Finding::blocking)
                 .singleElement()
                 .matches(finding -> finding.message().startsWith("dbo.save_one writes dbo.saved with an OUTPUT"));
     }
 
     @Test
-    void leavesNothingBehind() throws SQLException {
-        scratch.execute("CREATE TABLE brief (id int PRIMARY KEY)");
-        String objects = "SELECT name FROM sys.objects ORDER BY name";
-        List<String> before = scratch.rows(objects);
-        Shadow shadow = shadow("brief", false, "id");
-        install(shadow);
+    void aLimitOnRowsDoesNotCapTheTrigger() throws SQLException {
+        scratch.execute("CREATE TABLE limited (id int PRIMARY KEY)", "INSERT INTO limited VALUES (1), (2)");
+        install(shadow("limited", false, "id"));
 
-        database.run(connection -> {
-            for (Trigger trigger : capture.triggers(Sql.on(connection), Set.of("dbo"))) {
-                if (trigger.table().name().equals("brief")) {
-                    Sql.execute(connection, trigger.drop());
-                }
-            }
-            Sql.execute(connection, capture.dropShadow(shadow.name()));
-        });
+        scratch.execute("SET ROWCOUNT 2", "UPDATE limited SET id = id + 10", "SET ROWCOUNT 0");
 
-        assertThat(scratch.rows(objects)).isEqualTo(before);
+        assertThat(scratch.rows("SELECT operation, id FROM cdc_limited"))
+                .containsExactlyInAnyOrder("D|1", "D|2", "I|11", "I|12");
+    }
+
+    @Test
+    void imagesOfShiftedKeysEndInTheTablesRows() throws SQLException {
+        scratch.execute(
+                "CREATE TABLE shifted (id int NOT NULL, note nvarchar(9))",
+                "INSERT INTO shifted VALUES (1, N'one'), (2, N'two')");
+        install(shadow("shifted", true, "id"));
+
+        scratch.execute("UPDATE shifted SET id = id + 1");
+
+        List<String> rows = scratch.rows("SELECT operation, id, note FROM cdc_shifted ORDER BY cdc_id");
+        assertThat(rows).startsWith("D|1|one").containsExactlyInAnyOrder("D|1|one", "U|2|one", "I|3|two");
     }
 
     private Shadow shadow(String name, boolean images, String... key) throws SQLException {
@@ -153,9 +160,21 @@ class SqlServerCaptureTest {
         return new Shadow(table, wanted.withName("cdc_" + name), columns, images);
     }
 
+    private List<Server.Finding> check(Shadow shadow) throws SQLException {
+        return database.get(connection -> capture.check(connection, shadow));
+    }
+
     private void install(Shadow shadow) throws SQLException {
+        database.run(connection -> Sql.execute(connection, capture.createShadow(shadow, capture.columns(shadow))));
+        createTriggers(shadow);
+    }
+
+    private boolean isBabelfish() {
+        return database.facts().product().startsWith("Babelfish");
+    }
+
+    private void createTriggers(Shadow shadow) throws SQLException {
         database.run(connection -> {
-            Sql.execute(connection, capture.createShadow(shadow, capture.columns(shadow)));
             for (List<Trigger.Design> designs :
                     capture.design(Sql.on(connection), List.of(shadow)).values()) {
                 for (Trigger.Design design : designs) {

@@ -1,0 +1,133 @@
+package io.drover.dialect.oracle;
+
+import static io.drover.dialect.oracle.Oracles.V12_1;
+import static io.drover.dialect.oracle.Oracles.V19;
+import static io.drover.dialect.oracle.Oracles.column;
+import static io.drover.dialect.oracle.Oracles.name;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drover.dialect.Capture;
+import io.drover.dialect.Row;
+import io.drover.dialect.Server.Finding;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Trigger;
+import io.drover.model.Column;
+import io.drover.model.Table;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The text of Oracle's triggers, and its catalog's rows. No server runs them. */
+class OracleCaptureTest {
+    private static final Column CODE = column("CODE", "VARCHAR2(5 CHAR)");
+
+    private final OracleCapture capture = (OracleCapture) V19.capture();
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTriggerIsEnabledOnlyOnceItCompiles(boolean images) throws SQLException {
+        List<String> create = design(capture, shadow("T", images, CODE, column("N", "NUMBER"))).create();
+
+        assertThat(create.get(0)).contains("FOR EACH ROW DISABLE", "UTL_RAW.CAST_TO_RAW(:OLD.\"CODE\")");
+        assertThat(create.get(1)).containsSubsequence("all_errors", "RAISE", "ENABLE", "WAIT_ON_PENDING_DML");
+        assertThat(create).allSatisfy(statement -> {
+            assertThat(statement).doesNotContainPattern("(?<!\\w):[a-z]");
+            assertThat(capture.inScript(statement)).endsWith("END;\n/");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"LONG", "LONG RAW", "CLOB", "BLOB", "XMLTYPE"})
+    void noTriggerNamesALargeColumn(String type) throws SQLException {
+        Shadow shadow = shadow("T", true, CODE, column("BODY", type));
+
+        assertThat(design(capture, shadow).create().get(0)).doesNotContain("BODY");
+        assertThat(capture.createShadow(shadow, capture.columns(shadow)).get(0)).doesNotContain("LONG");
+        assertThat(capture.check(privileges("HR", "TABLE", "SEQUENCE", "TRIGGER"), shadow))
+                .anyMatch(finding -> finding.message().contains("only its keys"))
+                .noneMatch(Finding::blocking);
+    }
+
+    @Test
+    void longNamesStayDistinctInThirtyBytes() throws SQLException {
+        String first = design(V12_1.capture(), shadow("订单明细历史记录表一", false, CODE)).name();
+        String second = design(V12_1.capture(), shadow("订单明细历史记录表二", false, CODE)).name();
+
+        assertThat(first).isNotEqualTo(second).matches(Capture::isOwn);
+        assertThat(first.getBytes(UTF_8)).hasSizeLessThanOrEqualTo(30);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"NUMBER(4)", "NUMBER(30)", "NUMBER(6,2)", "FLOAT(9)", "CHAR(2 BYTE)", "NCHAR(2)", "RAW(4)", "DATE",
+                "TIMESTAMP(3)", "TIMESTAMP(0) WITH TIME ZONE", "TIMESTAMP(6) WITH LOCAL TIME ZONE", "LONG"})
+    void aShadowColumnKeepsTheKind(String type) {
+        Column column = column("K", type);
+        assertThat(capture.widest(column, "K").kind()).isEqualTo(column.kind());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ENABLED, VALID, 0, true", "ENABLED, INVALID, 0, true", "ENABLED, INVALID, 2, false", "DISABLED, VALID, 0, false"})
+    void aTriggerThatCannotCompileIsNotEnabled(String status, String validity, String errors, boolean enabled)
+            throws SQLException {
+        Row row = new Row(Map.of(
+                "owner", "DBA", "trigger_name", "G", "status", status, "validity", validity, "errors", errors));
+
+        assertThat(capture.triggers(sql -> List.of(row), Set.of("HR")))
+                .singleElement()
+                .returns(enabled, Trigger::enabled)
+                .returns(List.of("DROP TRIGGER \"DBA\".\"G\""), Trigger::drop);
+    }
+
+    @Test
+    void anotherSchemaNeedsTheAnyPrivileges() throws SQLException {
+        assertThat(capture.check(privileges("ETL", "ANY TABLE", "ANY SEQUENCE", "TRIGGER"), shadow("T", false, CODE)))
+                .containsExactly(new Finding(true, "The login cannot create a trigger in HR: GRANT CREATE ANY TRIGGER to it."));
+    }
+
+    @Test
+    void aPurgeIsBounded() throws SQLException {
+        try (Connection h2 = Oracles.h2()) {
+            Sql.execute(h2, "CREATE TABLE hr.s AS SELECT x AS cdc_batch FROM SYSTEM_RANGE(1, 5)");
+            String purge = capture.purge(name("S"), capture.positions().upTo("3"), 2);
+
+            assertThat(List.of(Sql.update(h2, purge), Sql.update(h2, purge))).containsExactly(2, 1);
+        }
+    }
+
+    @Test
+    void modifyNamesOnlyWhatChanges() {
+        Table table = shadow("T", false, CODE).table();
+        Column required = CODE.withNullable(false);
+
+        assertThat(V19.ddl().alterColumn(table, CODE, column("CODE", "VARCHAR2(9 CHAR)")))
+                .containsExactly("ALTER TABLE \"HR\".\"T\" MODIFY (\"CODE\" VARCHAR2(9 CHAR))");
+        assertThat(V19.ddl().alterColumn(table, required, CODE))
+                .containsExactly("ALTER TABLE \"HR\".\"T\" MODIFY (\"CODE\" NULL)");
+        assertThat(V19.ddl().alterColumn(table, CODE, required)).isEmpty();
+    }
+
+    private static Sql.Source privileges(String login, String... kinds) {
+        return sql -> Stream.of(kinds)
+                .map(kind -> new Row(Map.of("login", login, "privilege", "CREATE " + kind)))
+                .toList();
+    }
+
+    private static Trigger.Design design(Capture capture, Shadow shadow) throws SQLException {
+        return capture.design(sql -> List.of(), List.of(shadow)).values().iterator().next().get(0);
+    }
+
+    private static Shadow shadow(String table, boolean images, Column... columns) {
+        return new Shadow(
+                Table.of(name(table), List.of(columns), List.of()), name("CDC_T"), List.of(columns[0]), images);
+    }
+}

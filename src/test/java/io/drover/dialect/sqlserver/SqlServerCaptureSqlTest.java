@@ -1,0 +1,138 @@
+package io.drover.dialect.sqlserver;
+
+import static io.drover.dialect.sqlserver.Recorded.ORDERS;
+import static io.drover.dialect.sqlserver.Recorded.SQL_2019;
+import static io.drover.dialect.sqlserver.Recorded.column;
+import static io.drover.dialect.sqlserver.Recorded.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drover.dialect.Capture;
+import io.drover.dialect.Server.Finding;
+import io.drover.dialect.Shadow;
+import io.drover.dialect.Sql;
+import io.drover.model.Collation;
+import io.drover.model.Column;
+import io.drover.model.Table;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rules of SQL Server that Babelfish does not enforce, by catalog rows in and statements out. */
+class SqlServerCaptureSqlTest {
+    private static final String SITUATION = "has_own_owner";
+
+    private final Capture capture = SQL_2019.capture();
+    private final Column id = column("id", "int");
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void triggersHaveNothingThatForbidsASequenceOrBreaksOwnershipChaining(boolean images) throws SQLException {
+        assertThat(triggers(shadow(images, id, column("note", "nvarchar(9)"))))
+                .hasSize(3)
+                .allSatisfy(text -> assertThat(text)
+                        .containsSubsequence("SET NOCOUNT ON;", "SET ROWCOUNT 0;", "INSERT INTO")
+                        .doesNotContainPattern("\\b(UNION|DISTINCT|EXCEPT|TOP|OFFSET|EXEC|EXECUTE)\\b")
+                        .doesNotContainPattern("(?<!\\w):[a-z]"));
+    }
+
+    @Test
+    void theShadowTableHasNoIdentityAndOnlyRowLocks() {
+        Shadow shadow = shadow(false, id);
+        assertThat(String.join("\n", capture.createShadow(shadow, capture.columns(shadow))).replaceAll("--.*", ""))
+                .contains("DEFAULT NEXT VALUE FOR", "ALLOW_PAGE_LOCKS = OFF", "LOCK_ESCALATION = DISABLE")
+                .doesNotContain("IDENTITY");
+    }
+
+    @Test
+    void noTriggerNamesATextColumnOrAsksWhetherAComputedOneWasAssigned() throws SQLException {
+        assertThat(triggers(shadow(true, id.withComputed(true), column("body", "ntext"))))
+                .noneMatch(text -> text.contains("[body]") || text.contains("UPDATE("));
+    }
+
+    @Test
+    void alteringAColumnRepeatsWhatWouldBeReset() {
+        Column code = column("code", "varchar(2)")
+                .withNullable(false)
+                .withCollation(new Collation("Greek_CI_AS", true, true));
+        Table table = Table.of(ORDERS, List.of(code), List.of());
+
+        assertThat(SQL_2019.ddl().alterColumn(table, code, column("code", "varchar(9)").withNullable(false)))
+                .singleElement()
+                .asString()
+                .contains("ALTER COLUMN [code] varchar(9) COLLATE Greek_CI_AS NOT NULL", "SET LOCK_TIMEOUT");
+        assertThat(SQL_2019.ddl().alterColumn(table, code, code)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "may_alter, 0, true, GRANT ALTER ON [dbo].[Orders]",
+        "is_memory_optimized, 1, true, memory-optimized",
+        "has_own_owner, 1, true, ALTER AUTHORIZATION",
+        "nests, 0, false, nested triggers",
+        "reads_versions, 0, false, READ_COMMITTED_SNAPSHOT",
+        "sees_modules, 0, false, VIEW DEFINITION"
+    })
+    void aSettingIsReported(String label, String value, boolean blocking, String words) throws SQLException {
+        assertThat(check(new Recorded().answer(SITUATION, row(label, value))))
+                .singleElement()
+                .matches(finding -> finding.blocking() == blocking && finding.message().contains(words));
+    }
+
+    @Test
+    void aMaskedKeyIsRefused() throws SQLException {
+        Recorded server = new Recorded()
+                .answer("SELECT c.*", row("name", "id", "is_masked", "1"), row("name", "other", "is_masked", "1"));
+        assertThat(check(server)).singleElement().matches(Finding::blocking);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"dm_exec_cached_plans, the plan cache", "query_store_query_text, Query Store"})
+    void aRecentStatementWithOutputStopsOnlyTheFirstInstall(String view, String place) throws SQLException {
+        Recorded server = new Recorded().answer(view, row("sql_text", "DELETE Orders OUTPUT 1 WHERE name = 'secret'"));
+
+        assertThat(check(server.answer(SITUATION, row())))
+                .singleElement()
+                .matches(Finding::blocking)
+                .extracting(Finding::message)
+                .asString()
+                .contains(place, "DELETE Orders OUTPUT ? WHERE name = ?", "INTO");
+        assertThat(check(server.answer(SITUATION, row("own_triggers", "3")))).isEmpty();
+    }
+
+    @Test
+    void aPlanCacheThatIsDeniedIsAWarning() throws SQLException {
+        Recorded server = new Recorded().answer(SITUATION, row());
+        List<Finding> findings = check(sql -> {
+            if (sql.contains("dm_exec_cached_plans")) {
+                throw new SQLException("VIEW SERVER STATE permission was denied", "S0001", 300);
+            }
+            return server.query(sql);
+        });
+        assertThat(findings)
+                .singleElement()
+                .matches(finding -> !finding.blocking() && finding.message().contains("VIEW SERVER STATE"));
+    }
+
+    private List<Finding> check(Sql.Source server) throws SQLException {
+        Edition edition = Edition.of(row("security_predicates", "-558"));
+        return new CaptureCheck(new SqlServerSyntax(), edition, server, shadow(false, id)).findings();
+    }
+
+    /** The definitions alone, without their comments or the statement that runs them. */
+    private List<String> triggers(Shadow shadow) throws SQLException {
+        return capture.design(new Recorded(), List.of(shadow)).values().stream()
+                .flatMap(List::stream)
+                .map(design -> design.create().get(0))
+                .map(text -> text.substring(text.indexOf("CREATE TRIGGER"), text.indexOf("EXEC sp_executesql")))
+                .map(text -> text.replaceAll("--.*", ""))
+                .toList();
+    }
+
+    private static Shadow shadow(boolean images, Column... columns) {
+        Table table = Table.of(ORDERS, List.of(columns), List.of());
+        return new Shadow(table, ORDERS.withName("cdc_Orders"), List.of(columns[0]), images);
+    }
+}
