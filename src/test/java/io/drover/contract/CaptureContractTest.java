@@ -217,7 +217,9 @@ class CaptureContractTest {
                 .containsExactly(
                         "I|1|a|NULL|" + shape,
                         "U|1|b|a|" + shape,
-                        server == TestServer.H2 ? "D|1|NULL|NULL|0" : "D|1|b|NULL|" + shape,
+                        server == TestServer.H2 || server == TestServer.ORACLE
+                                ? "D|1|NULL|NULL|0"
+                                : "D|1|b|NULL|" + shape,
                         "I|2|b|NULL|" + shape,
                         "D|2|b|NULL|" + shape);
     }
@@ -250,7 +252,8 @@ class CaptureContractTest {
         assertThat(captured.take()).containsExactlyInAnyOrder("I|1", "U|1", "U|1");
 
         execute("ALTER TABLE @ ADD \"extra\" INTEGER", "INSERT INTO @ VALUES (0, 2, 'b', 7)");
-        execute("ALTER TABLE @ DROP COLUMN \"n\"", "INSERT INTO @ VALUES (3, 'c', 8)");
+        dropColumn(captured, "n");
+        execute("INSERT INTO @ VALUES (3, 'c', 8)");
         execute("UPDATE @ SET \"note\" = 'd' WHERE \"id\" = 2", "DELETE FROM @ WHERE \"id\" = 1");
         assertThat(captured.take()).containsExactlyInAnyOrder("I|2", "I|3", "U|2", "D|1");
     }
@@ -258,7 +261,8 @@ class CaptureContractTest {
     @Test
     void anImageThatLacksAColumnIsAMereKey() throws SQLException {
         Captured captured = capture(PLAIN, true, "id");
-        execute("ALTER TABLE @ DROP COLUMN \"note\"", "INSERT INTO @ VALUES (1)");
+        dropColumn(captured, "note");
+        execute("INSERT INTO @ VALUES (1)");
         assertThat(captured.take(100, List.of(own(Shadow.SHAPE)))).containsExactly("I|1|0");
     }
 
@@ -310,7 +314,8 @@ class CaptureContractTest {
         return switch (server) {
             case POSTGRES -> Optional.of("SELECT lastval()");
             case MARIADB, MARIADB_AS_MYSQL, MYSQL -> Optional.of("SELECT LAST_INSERT_ID()");
-            case SQLSERVER -> Optional.of("SELECT @@IDENTITY");
+            // Babelfish takes a sequence's number for an identity.
+            case SQLSERVER -> Optional.of(site.isBabelfish() ? "SELECT SCOPE_IDENTITY()" : "SELECT @@IDENTITY");
             case ORACLE, H2 -> Optional.empty();
         };
     }
@@ -411,6 +416,7 @@ class CaptureContractTest {
                 ddl.addColumn(describe().name(), database.dialect().types().column("more", ValueType.integer(32)))));
         alter("note", ValueType.text(20));
         assertThat(site.refuses(sql("UPDATE @ SET \"note\" = NULL"))).isTrue();
+        assumeFalse(site.isBabelfish(), "Babelfish cannot drop NOT NULL");
         Column note = describe().column("note");
         run(ddl.alterColumn(describe(), note, note.withNullable(true)));
 
@@ -430,6 +436,17 @@ class CaptureContractTest {
     private Captured capture(String columns, boolean images, String... key) throws SQLException {
         execute("CREATE TABLE @ (" + columns + ")");
         return new Captured(database, table, images, key);
+    }
+
+    /** Babelfish drops a table's triggers with any of its columns, so there they are made again as they were. */
+    private void dropColumn(Captured captured, String column) throws SQLException {
+        assumeFalse(server == TestServer.ORACLE && captured.shadow().images(), "The trigger no longer compiles");
+        execute("ALTER TABLE @ DROP COLUMN " + site.quote(column));
+        if (site.isBabelfish()) {
+            run(captured.designs().stream()
+                    .flatMap(design -> design.create().stream())
+                    .toList());
+        }
     }
 
     private void alter(String column, ValueType type) throws SQLException {

@@ -71,10 +71,11 @@ final class OracleCapture extends Capture {
                     "Dropping or renaming a column of " + table + " makes its writes fail until the trigger is"
                             + " installed anew: change to capture: keys before such a change."));
         } else if (shadow.images()) {
-            findings.add(new Finding(
-                    false, table + " has a LOB, LONG or virtual column, so only its keys are captured."));
+            findings.add(
+                    new Finding(false, table + " has a LOB, LONG or virtual column, so only its keys are captured."));
         }
-        if (shadow.table().columns().stream().anyMatch(column -> Storage.of(column).isLarge())) {
+        if (shadow.table().columns().stream()
+                .anyMatch(column -> Storage.of(column).isLarge())) {
             findings.add(new Finding(
                     false,
                     "A LOB of " + table + " that is written through its locator fires no trigger: have the"
@@ -124,7 +125,13 @@ final class OracleCapture extends Capture {
                 .collect(Collectors.joining(",\n  "));
         return List.of(SQL.fill(
                 "shadow",
-                Map.of("shadow", syntax.quote(shadow.name()), "columns", definitions, "unstamped", Long.toString(Batches.UNSTAMPED))));
+                Map.of(
+                        "shadow",
+                        syntax.quote(shadow.name()),
+                        "columns",
+                        definitions,
+                        "unstamped",
+                        Long.toString(Batches.UNSTAMPED))));
     }
 
     /** In the recycle bin it would keep its identity's sequence. */
@@ -152,12 +159,16 @@ final class OracleCapture extends Capture {
                         "trigger", syntax.string(syntax.quote(trigger)),
                         "table", syntax.string(syntax.quote(table))));
         return new Trigger.Design(
-                table, trigger.name(), List.of("CREATE OR REPLACE TRIGGER " + syntax.quote(trigger) + "\n" + text, enable));
+                table,
+                trigger.name(),
+                List.of("CREATE OR REPLACE TRIGGER " + syntax.quote(trigger) + "\n" + text, enable));
     }
 
     @Override
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
-        return inSchemas(source, "triggers", schemas).stream().map(this::trigger).toList();
+        return inSchemas(source, "triggers", schemas).stream()
+                .map(this::trigger)
+                .toList();
     }
 
     /** Most changes of a table leave its triggers INVALID, but the next write compiles those that have no errors. */
@@ -176,7 +187,11 @@ final class OracleCapture extends Capture {
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
         Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(source, "generations", tables.stream().map(TableName::schema).distinct().toList()).stream()
+        return inSchemas(
+                        source,
+                        "generations",
+                        tables.stream().map(TableName::schema).distinct().toList())
+                .stream()
                 .filter(row -> wanted.contains(tableOf(row)))
                 .collect(Collectors.toMap(OracleCapture::tableOf, row -> row.text("segments")));
     }

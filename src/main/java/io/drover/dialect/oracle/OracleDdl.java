@@ -198,9 +198,7 @@ final class OracleDdl extends Ddl {
     /** Deferred keys are still checked at the end, and a key that is not deferrable is checked at once. */
     @Override
     public Bracket suspend(List<ForeignKey> keys) {
-        return keys.isEmpty()
-                ? Bracket.NONE
-                : new Bracket(List.of("SET CONSTRAINTS ALL DEFERRED"), List.of(IMMEDIATE));
+        return keys.isEmpty() ? Bracket.NONE : new Bracket(List.of("SET CONSTRAINTS ALL DEFERRED"), List.of(IMMEDIATE));
     }
 
     @Override

@@ -17,6 +17,11 @@ final class Babelfish {
     /** The number of every error that it has no counterpart for. */
     static final int UNMAPPED_ERROR = 33_557_097;
 
+    static final Server.Finding TRIGGERS = new Server.Finding(
+            false,
+            "On Babelfish the triggers change @@IDENTITY, and go when any column of their table is dropped: have the"
+                    + " application use SCOPE_IDENTITY(), and install them again after such a change.");
+
     private static final Pattern CAST_STRING =
             Pattern.compile("CAST\\(\\(?('(?:[^']|'')*+')\\)? AS (?:(nvarchar)\\(\\d+\\)|int|bigint|numeric)\\)");
     private static final Pattern REPLAYED =

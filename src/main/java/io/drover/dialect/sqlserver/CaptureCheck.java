@@ -37,6 +37,9 @@ final class CaptureCheck {
     }
 
     List<Finding> findings() throws SQLException {
+        if (edition.babelfish()) {
+            findings.add(Babelfish.TRIGGERS);
+        }
         checkColumns();
         for (Row situation : query("situation")) {
             checkTable(situation);
@@ -123,7 +126,8 @@ final class CaptureCheck {
         statements.stream().filter(this::breaks).findFirst().ifPresent(statement -> {
             String text = OutputClauses.withoutValues(statement.text("sql_text"));
             blockOutput(
-                    "A statement in " + place + " (" + text.substring(0, Math.min(text.length(), QUOTED_CHARACTERS)) + ")",
+                    "A statement in " + place + " (" + text.substring(0, Math.min(text.length(), QUOTED_CHARACTERS))
+                            + ")",
                     " Once it is mended, remove it from there with " + clearing + ".");
         });
     }
@@ -133,7 +137,8 @@ final class CaptureCheck {
     }
 
     private void blockOutput(String culprit, String afterwards) {
-        block(culprit + " writes " + table + " with an OUTPUT clause that any trigger makes fail: send the output INTO a"
+        block(culprit + " writes " + table
+                + " with an OUTPUT clause that any trigger makes fail: send the output INTO a"
                 + " table variable (in EF Core, declare the table with HasTrigger), or use mode: sync." + afterwards);
     }
 

@@ -27,8 +27,8 @@ final class OutputClauses {
 
     /** After these, "output" is a name. */
     private static final Set<String> BEFORE_NAMES = Set.of(
-            ".", ",", "=", "+", "-", "*", "/", "<", ">", "<>", "@", "set", "as", "on", "and", "or", "not", "case", "when",
-            "then", "else", "from", "join", "where", "into", "using");
+            ".", ",", "=", "+", "-", "*", "/", "<", ">", "<>", "@", "set", "as", "on", "and", "or", "not", "case",
+            "when", "then", "else", "from", "join", "where", "into", "using");
 
     private final List<Token> tokens;
     private final TableName table;
@@ -54,7 +54,10 @@ final class OutputClauses {
                     .append(isComment ? " " : lexeme.group("value") != null ? "?" : lexeme.group());
             at = isBlock ? endOfComment(sql, lexeme.end()) : lexeme.end();
         }
-        return text.append(sql, at, sql.length()).toString().replaceAll("\\s+", " ").strip();
+        return text.append(sql, at, sql.length())
+                .toString()
+                .replaceAll("\\s+", " ")
+                .strip();
     }
 
     /** Comments nest. */
@@ -86,7 +89,8 @@ final class OutputClauses {
         boolean isMerge = is(start, "merge") && !is(start + 1, "join") && !is(start + 1, "union");
         boolean awaitsRows = is(start, "insert");
         int at = next(start);
-        while (at < tokens.size() && !(isMerge ? is(at, ";") : isIn(at, BEGINNINGS) && !(awaitsRows && is(at, "select")))) {
+        while (at < tokens.size()
+                && !(isMerge ? is(at, ";") : isIn(at, BEGINNINGS) && !(awaitsRows && is(at, "select")))) {
             awaitsRows &= !is(at, "select") && !is(at, "values");
             at = next(at);
         }
@@ -130,7 +134,9 @@ final class OutputClauses {
         String name = tokens.get(alias).text();
         for (int at = alias + 1; at < end; at++) {
             int after = endOfName(at);
-            if (isIn(at - 1, Set.of("from", "join", ",")) && namesTable(at) && spells(is(after, "as") ? after + 1 : after, name)) {
+            if (isIn(at - 1, Set.of("from", "join", ","))
+                    && namesTable(at)
+                    && spells(is(after, "as") ? after + 1 : after, name)) {
                 return true;
             }
         }
@@ -182,11 +188,15 @@ final class OutputClauses {
     }
 
     private boolean isIn(int at, Set<String> words) {
-        return at < tokens.size() && words.contains(tokens.get(at).text()) && is(at, tokens.get(at).text());
+        return at < tokens.size()
+                && words.contains(tokens.get(at).text())
+                && is(at, tokens.get(at).text());
     }
 
     /** A variable's name is no keyword. */
     private boolean is(int at, String word) {
-        return at < tokens.size() && tokens.get(at).is(word) && !(at > 0 && tokens.get(at - 1).is("@"));
+        return at < tokens.size()
+                && tokens.get(at).is(word)
+                && !(at > 0 && tokens.get(at - 1).is("@"));
     }
 }

@@ -22,7 +22,7 @@ final class SqlServerBatches extends Batches {
 
     @Override
     protected String unstamped(TableName shadow) {
-        return " FROM " + pastLocks(syntax, shadow) + " WHERE " + batch + " = " + UNSTAMPED;
+        return " FROM " + pastLocks(syntax, shadow) + " WHERE " + batch + " = " + bigint(UNSTAMPED);
     }
 
     /**
@@ -34,10 +34,10 @@ final class SqlServerBatches extends Batches {
         long last = Sql.one(
                         connection,
                         "SELECT MAX(" + id + ") AS last_id FROM (SELECT TOP (" + ROWS_PER_BATCH + ") " + id
-                                + unstamped(shadow) + " AND " + id + " <= " + newest + " ORDER BY " + id + ") oldest")
+                                + unstamped(shadow) + " AND " + id + " <= " + bigint(newest) + " ORDER BY " + id + ") oldest")
                 .number("last_id");
         String update = "UPDATE " + pastLocks(syntax, shadow) + " SET " + batch + " = " + number + " WHERE " + batch
-                + " = " + UNSTAMPED + " AND " + id + " <= " + last;
+                + " = " + bigint(UNSTAMPED) + " AND " + id + " <= " + bigint(last);
         try (Statement statement = Sql.statement(connection)) {
             int stamped = 0;
             int found;
@@ -47,5 +47,10 @@ final class SqlServerBatches extends Batches {
             } while (found > 0);
             return stamped;
         }
+    }
+
+    /** A bare number beyond an int is a decimal, to which the column would be converted. */
+    private static String bigint(long number) {
+        return SqlServerSyntax.cast(Long.toString(number), "bigint");
     }
 }

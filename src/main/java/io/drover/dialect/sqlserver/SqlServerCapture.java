@@ -74,7 +74,8 @@ final class SqlServerCapture extends Capture {
         values.put("shadow", syntax.quote(shadow.name()));
         values.put("unstamped", Long.toString(Batches.UNSTAMPED));
         values.put(
-                "columns", Stream.concat(columns.stream().map(ddl::define), shape).collect(Collectors.joining(",\n  ")));
+                "columns",
+                Stream.concat(columns.stream().map(ddl::define), shape).collect(Collectors.joining(",\n  ")));
         return List.of(SQL.fill("sequence", values), SQL.fill("shadow", values));
     }
 
@@ -117,12 +118,15 @@ final class SqlServerCapture extends Capture {
     /** Puts a trigger before the application's, unless one of those is set to be the first. */
     private String fireFirst(TableName table, TableName trigger, String event) {
         return SQL.fill(
-                "first", Map.of("table_name", tsql.nameOf(table), "trigger_name", tsql.nameOf(trigger), "event", event));
+                "first",
+                Map.of("table_name", tsql.nameOf(table), "trigger_name", tsql.nameOf(trigger), "event", event));
     }
 
     @Override
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
-        return inSchemas(source, "triggers", schemas).stream().map(this::trigger).toList();
+        return inSchemas(source, "triggers", schemas).stream()
+                .map(this::trigger)
+                .toList();
     }
 
     private Trigger trigger(Row row) {
@@ -140,7 +144,11 @@ final class SqlServerCapture extends Capture {
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
         Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(source, "generations", tables.stream().map(TableName::schema).distinct().toList()).stream()
+        return inSchemas(
+                        source,
+                        "generations",
+                        tables.stream().map(TableName::schema).distinct().toList())
+                .stream()
                 .filter(row -> wanted.contains(tableOf(row)))
                 .collect(Collectors.toMap(SqlServerCapture::tableOf, row -> row.text("storage")));
     }

@@ -113,7 +113,8 @@ public final class SqlServerEngine implements Engine {
         SqlServerSyntax syntax = edition.babelfish() ? new Babelfish.Spelling() : new SqlServerSyntax();
         SqlServerTypes types = new SqlServerTypes(edition);
         SqlServerInstance server = new SqlServerInstance(edition, syntax);
-        SqlServerDdl ddl = edition.babelfish() ? new Babelfish.Statements(syntax, edition) : new SqlServerDdl(syntax, edition);
+        SqlServerDdl ddl =
+                edition.babelfish() ? new Babelfish.Statements(syntax, edition) : new SqlServerDdl(syntax, edition);
         return new Dialect(
                 "sqlserver",
                 syntax,

@@ -73,10 +73,15 @@ final class TriggerText {
         String body = hasImages(shadow)
                 ? fill(
                         "guarded",
-                        Map.of("settings", fill("settings", Map.of()),
-                        "is_first", event.isFirst,
-                        "images", images(event),
-                        "keys_only", keys(event)))
+                        Map.of(
+                                "settings",
+                                fill("settings", Map.of()),
+                                "is_first",
+                                event.isFirst,
+                                "images",
+                                images(event),
+                                "keys_only",
+                                keys(event)))
                 : fill("settings", Map.of()) + "\n" + keys(event);
         return fill("trigger", Map.of("event", event.name(), "body", body));
     }
@@ -87,16 +92,22 @@ final class TriggerText {
             case DELETE -> fill("keys", Map.of("operation", "D", "rows", "deleted"));
             case UPDATE -> {
                 String sides = sides("key_rows", shadow.key());
-                String compared = fill("compared_keys", Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0")) + "\n"
-                        + fill("compared_keys", Map.of("sides", sides, "operation", "I", "wanted", "side > 0"));
+                String compared = fill(
+                                "compared_keys",
+                                Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0"))
+                        + "\n" + fill("compared_keys", Map.of("sides", sides, "operation", "I", "wanted", "side > 0"));
                 // A computed column or a rowversion changes without being assigned.
                 yield shadow.key().stream().anyMatch(Column::computed)
                         ? compared
                         : fill(
                                 "updated_keys",
-                                Map.of("key_assigned", keyAssigned(),
-                                "compared", compared,
-                                "unchanged", fill("keys", Map.of("operation", "U", "rows", "inserted"))));
+                                Map.of(
+                                        "key_assigned",
+                                        keyAssigned(),
+                                        "compared",
+                                        compared,
+                                        "unchanged",
+                                        fill("keys", Map.of("operation", "U", "rows", "inserted"))));
             }
         };
     }
@@ -135,18 +146,28 @@ final class TriggerText {
         common.put("before_columns", list(kept, column -> syntax.quote(Shadow.beforeName(syntax, column))));
         common.put("slots", list(kept, this::slot));
         common.put("nulls", list(kept, column -> cast("NULL", wide(column)) + " AS " + inTable(column)));
-        common.put("slotted_columns", list(kept, column -> cast(inTable(column), wide(column)) + " AS " + slot(column)));
+        common.put(
+                "slotted_columns", list(kept, column -> cast(inTable(column), wide(column)) + " AS " + slot(column)));
         String pair = ") OVER (PARTITION BY " + common.get("exact_key") + " ORDER BY side) AS old_";
         common.put("lags", list(kept, column -> "LAG(" + slot(column) + pair + slot(column)));
-        common.put("befores", list(kept, column -> "CASE WHEN balance = 0 AND alike = 2 THEN old_" + slot(column) + " END"));
+        common.put(
+                "befores",
+                list(kept, column -> "CASE WHEN balance = 0 AND alike = 2 THEN old_" + slot(column) + " END"));
     }
 
     /** The rows before and after an update, each with a side of -1 or 1. */
     private String sides(String query, List<Column> columns) {
         String either = list(
-                columns,
-                column -> "CASE WHEN d.side < 0 THEN d.%1$s ELSE i.%1$s END AS %1$s".formatted(slot(column)));
-        return fill("sides", Map.of("either", either, "deleted_rows", rows(query, "deleted"), "inserted_rows", rows(query, "inserted")));
+                columns, column -> "CASE WHEN d.side < 0 THEN d.%1$s ELSE i.%1$s END AS %1$s".formatted(slot(column)));
+        return fill(
+                "sides",
+                Map.of(
+                        "either",
+                        either,
+                        "deleted_rows",
+                        rows(query, "deleted"),
+                        "inserted_rows",
+                        rows(query, "inserted")));
     }
 
     private String rows(String query, String rows) {

@@ -8,7 +8,7 @@ IF OBJECT_ID(:sequence_name) IS NULL CREATE SEQUENCE :sequence AS bigint START W
 CREATE TABLE :shadow (
   :columns,
   operation char(1) NOT NULL,
-  operation_time datetimeoffset NOT NULL DEFAULT SYSDATETIMEOFFSET(),
+  operation_time datetime2 NOT NULL DEFAULT SYSDATETIME(),
   cdc_id bigint NOT NULL DEFAULT NEXT VALUE FOR :sequence,
   cdc_batch bigint NOT NULL DEFAULT :unstamped,
   PRIMARY KEY CLUSTERED (cdc_batch, cdc_id) WITH (ALLOW_PAGE_LOCKS = OFF)
@@ -155,8 +155,6 @@ GROUP BY s.name, t.name
 SELECT t.*, CASE WHEN t.principal_id <> s.principal_id THEN 1 ELSE 0 END AS has_own_owner,
   (SELECT COUNT(*) FROM sys.triggers WHERE parent_id = t.object_id AND name LIKE N'drover[_]%' AND is_disabled = 0)
     AS own_triggers,
-  (SELECT COUNT(*) FROM sys.triggers WHERE parent_id = t.object_id AND name NOT LIKE N'drover[_]%' AND is_disabled = 0)
-    AS other_triggers,
   (SELECT CAST(value_in_use AS int) FROM sys.configurations WHERE name = 'nested triggers') AS nests,
   (SELECT is_read_committed_snapshot_on FROM sys.databases WHERE name = DB_NAME()) AS reads_versions,
   HAS_PERMS_BY_NAME(:table_name, 'OBJECT', 'ALTER') AS may_alter,

@@ -35,7 +35,8 @@ class OracleCaptureTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aTriggerIsEnabledOnlyOnceItCompiles(boolean images) throws SQLException {
-        List<String> create = design(capture, shadow("T", images, CODE, column("N", "NUMBER"))).create();
+        List<String> create = design(capture, shadow("T", images, CODE, column("N", "NUMBER")))
+                .create();
 
         assertThat(create.get(0)).contains("FOR EACH ROW DISABLE", "UTL_RAW.CAST_TO_RAW(:OLD.\"CODE\")");
         assertThat(create.get(1)).containsSubsequence("all_errors", "RAISE", "ENABLE", "WAIT_ON_PENDING_DML");
@@ -59,8 +60,10 @@ class OracleCaptureTest {
 
     @Test
     void longNamesStayDistinctInThirtyBytes() throws SQLException {
-        String first = design(V12_1.capture(), shadow("订单明细历史记录表一", false, CODE)).name();
-        String second = design(V12_1.capture(), shadow("订单明细历史记录表二", false, CODE)).name();
+        String first =
+                design(V12_1.capture(), shadow("订单明细历史记录表一", false, CODE)).name();
+        String second =
+                design(V12_1.capture(), shadow("订单明细历史记录表二", false, CODE)).name();
 
         assertThat(first).isNotEqualTo(second).matches(Capture::isOwn);
         assertThat(first.getBytes(UTF_8)).hasSizeLessThanOrEqualTo(30);
@@ -68,19 +71,36 @@ class OracleCaptureTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"NUMBER(4)", "NUMBER(30)", "NUMBER(6,2)", "FLOAT(9)", "CHAR(2 BYTE)", "NCHAR(2)", "RAW(4)", "DATE",
-                "TIMESTAMP(3)", "TIMESTAMP(0) WITH TIME ZONE", "TIMESTAMP(6) WITH LOCAL TIME ZONE", "LONG"})
+            strings = {
+                "NUMBER(4)",
+                "NUMBER(30)",
+                "NUMBER(6,2)",
+                "FLOAT(9)",
+                "CHAR(2 BYTE)",
+                "NCHAR(2)",
+                "RAW(4)",
+                "DATE",
+                "TIMESTAMP(3)",
+                "TIMESTAMP(0) WITH TIME ZONE",
+                "TIMESTAMP(6) WITH LOCAL TIME ZONE",
+                "LONG"
+            })
     void aShadowColumnKeepsTheKind(String type) {
         Column column = column("K", type);
         assertThat(capture.widest(column, "K").kind()).isEqualTo(column.kind());
     }
 
     @ParameterizedTest
-    @CsvSource({"ENABLED, VALID, 0, true", "ENABLED, INVALID, 0, true", "ENABLED, INVALID, 2, false", "DISABLED, VALID, 0, false"})
+    @CsvSource({
+        "ENABLED, VALID, 0, true",
+        "ENABLED, INVALID, 0, true",
+        "ENABLED, INVALID, 2, false",
+        "DISABLED, VALID, 0, false"
+    })
     void aTriggerThatCannotCompileIsNotEnabled(String status, String validity, String errors, boolean enabled)
             throws SQLException {
-        Row row = new Row(Map.of(
-                "owner", "DBA", "trigger_name", "G", "status", status, "validity", validity, "errors", errors));
+        Row row = new Row(
+                Map.of("owner", "DBA", "trigger_name", "G", "status", status, "validity", validity, "errors", errors));
 
         assertThat(capture.triggers(sql -> List.of(row), Set.of("HR")))
                 .singleElement()
@@ -91,7 +111,8 @@ class OracleCaptureTest {
     @Test
     void anotherSchemaNeedsTheAnyPrivileges() throws SQLException {
         assertThat(capture.check(privileges("ETL", "ANY TABLE", "ANY SEQUENCE", "TRIGGER"), shadow("T", false, CODE)))
-                .containsExactly(new Finding(true, "The login cannot create a trigger in HR: GRANT CREATE ANY TRIGGER to it."));
+                .containsExactly(
+                        new Finding(true, "The login cannot create a trigger in HR: GRANT CREATE ANY TRIGGER to it."));
     }
 
     @Test
@@ -123,7 +144,11 @@ class OracleCaptureTest {
     }
 
     private static Trigger.Design design(Capture capture, Shadow shadow) throws SQLException {
-        return capture.design(sql -> List.of(), List.of(shadow)).values().iterator().next().get(0);
+        return capture.design(sql -> List.of(), List.of(shadow))
+                .values()
+                .iterator()
+                .next()
+                .get(0);
     }
 
     private static Shadow shadow(String table, boolean images, Column... columns) {

@@ -41,7 +41,8 @@ class SqlServerCaptureSqlTest {
     @Test
     void theShadowTableHasNoIdentityAndOnlyRowLocks() {
         Shadow shadow = shadow(false, id);
-        assertThat(String.join("\n", capture.createShadow(shadow, capture.columns(shadow))).replaceAll("--.*", ""))
+        assertThat(String.join("\n", capture.createShadow(shadow, capture.columns(shadow)))
+                        .replaceAll("--.*", ""))
                 .contains("DEFAULT NEXT VALUE FOR", "ALLOW_PAGE_LOCKS = OFF", "LOCK_ESCALATION = DISABLE")
                 .doesNotContain("IDENTITY");
     }
@@ -59,7 +60,8 @@ class SqlServerCaptureSqlTest {
                 .withCollation(new Collation("Greek_CI_AS", true, true));
         Table table = Table.of(ORDERS, List.of(code), List.of());
 
-        assertThat(SQL_2019.ddl().alterColumn(table, code, column("code", "varchar(9)").withNullable(false)))
+        assertThat(SQL_2019.ddl()
+                        .alterColumn(table, code, column("code", "varchar(9)").withNullable(false)))
                 .singleElement()
                 .asString()
                 .contains("ALTER COLUMN [code] varchar(9) COLLATE Greek_CI_AS NOT NULL", "SET LOCK_TIMEOUT");
@@ -78,7 +80,8 @@ class SqlServerCaptureSqlTest {
     void aSettingIsReported(String label, String value, boolean blocking, String words) throws SQLException {
         assertThat(check(new Recorded().answer(SITUATION, row(label, value))))
                 .singleElement()
-                .matches(finding -> finding.blocking() == blocking && finding.message().contains(words));
+                .matches(finding ->
+                        finding.blocking() == blocking && finding.message().contains(words));
     }
 
     @Test

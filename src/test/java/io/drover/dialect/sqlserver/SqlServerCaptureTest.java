@@ -55,7 +55,8 @@ class SqlServerCaptureTest {
         scratch.execute("INSERT INTO counted (n) VALUES (1), (2)");
         try (Statement statement = scratch.connection().createStatement()) {
             assertThat(statement.executeUpdate("UPDATE counted SET n = 3")).isEqualTo(2);
-            assertThat(statement.executeUpdate("DELETE FROM counted WHERE id = 7")).isZero();
+            assertThat(statement.executeUpdate("DELETE FROM counted WHERE id = 7"))
+                    .isZero();
         }
         assertThat(scratch.rows("SELECT operation FROM cdc_counted ORDER BY cdc_id"))
                 .containsExactly("I", "I", "U", "U");
