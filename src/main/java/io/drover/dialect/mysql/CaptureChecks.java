@@ -16,7 +16,8 @@ final class CaptureChecks {
     private static final int UNKNOWN_TABLE = 1146;
     private static final List<Integer> DENIED = List.of(1044, 1142, 1143);
     private static final int MOST_COLUMNS = 1_017;
-    private static final Pattern SUPER = Pattern.compile("GRANT (ALL PRIVILEGES|[^`]*\\bSUPER\\b[^`]*) ON \\*\\.\\* ");
+    private static final Pattern SUPER =
+            Pattern.compile("GRANT (ALL PRIVILEGES|[^`]*\\b(SUPER|SET_USER_ID)\\b[^`]*) ON \\*\\.\\* ");
 
     private final Sql.Source source;
     private final Syntax syntax;

@@ -5,7 +5,6 @@ import io.drover.dialect.SqlFile;
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

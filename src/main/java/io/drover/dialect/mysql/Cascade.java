@@ -8,9 +8,11 @@ import io.drover.model.Kind;
 import io.drover.model.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -22,12 +24,16 @@ final class Cascade {
     /** InnoDB fails a statement whose cascade goes deeper. */
     private static final int DEEPEST = 15;
 
+    private static final String NULL = "NULL";
+
     /**
      * What happens to a table's rows so many foreign keys from the start.
      *
      * @param writes for an update, the value that each column may get, as SQL for a trigger on the first table
+     * @param barred the tables that were updated on the way and that a cycle leads back to. InnoDB refuses to update
+     *     one again
      */
-    record Visit(TableName table, int level, boolean deleted, Map<String, String> writes) {}
+    record Visit(TableName table, int level, boolean deleted, Map<String, String> writes, Set<TableName> barred) {}
 
     record Step(Link link, Visit to) {}
 
@@ -44,7 +50,7 @@ final class Cascade {
                 .filter(link -> !deleted && link.parent().equals(ancestor))
                 .flatMap(link -> link.parentColumns().stream())
                 .forEach(column -> writes.put(column.name(), "NEW." + syntax.quote(column.name())));
-        this.start = new Visit(ancestor, 0, deleted, writes);
+        this.start = visit(ancestor, 0, deleted, writes, Set.of());
     }
 
     /** All that lie on a way to the captured table, level by level from the start. */
@@ -75,11 +81,10 @@ final class Cascade {
         return useful;
     }
 
-    private static Optional<Visit> follow(Visit from, Link link) {
+    private Optional<Visit> follow(Visit from, Link link) {
         Action action = from.deleted() ? link.onDelete() : link.onUpdate();
-        // InnoDB refuses an update that would cascade to its own table.
         boolean fires = from.deleted()
-                || (!link.child().equals(from.table())
+                || (!from.barred().contains(link.child())
                         && link.parentColumns().stream()
                                 .anyMatch(column -> from.writes().containsKey(column.name())));
         if (action == Action.NO_ACTION || !fires) {
@@ -91,18 +96,39 @@ final class Cascade {
             Column child = link.columns().get(i);
             String value = from.writes().get(parent.name());
             if (action == Action.SET_NULL) {
-                writes.put(child.name(), "NULL");
+                writes.put(child.name(), NULL);
             } else if (value != null) {
                 writes.put(child.name(), repadded(value, parent, child));
             }
         }
         boolean deleted = from.deleted() && action == Action.CASCADE;
-        return Optional.of(new Visit(link.child(), from.level() + 1, deleted, writes));
+        return Optional.of(visit(link.child(), from.level() + 1, deleted, writes, from.barred()));
+    }
+
+    private Visit visit(
+            TableName table, int level, boolean deleted, Map<String, String> writes, Set<TableName> updated) {
+        Set<TableName> barred = new HashSet<>(updated);
+        if (!deleted) {
+            barred.add(table);
+            barred.retainAll(below(table, new HashSet<>()));
+        }
+        return new Visit(table, level, deleted, writes, barred);
+    }
+
+    private Set<TableName> below(TableName table, Set<TableName> found) {
+        for (Link link : links) {
+            if (link.parent().equals(table) && found.add(link.child())) {
+                below(link.child(), found);
+            }
+        }
+        return found;
     }
 
     /** InnoDB copies a value as it is stored, and pads a {@code char(n)} to n of its narrowest characters. */
     private static String repadded(String value, Column parent, Column child) {
-        if (parent.kind() != Kind.TEXT || parent.type().fixed() == child.type().fixed()) {
+        if (value.equals(NULL)
+                || parent.kind() != Kind.TEXT
+                || parent.type().fixed() == child.type().fixed()) {
             return value;
         }
         return child.type().fixed()

@@ -156,8 +156,9 @@ final class CascadeLinks {
     private Column column(Row row) {
         String declaration = MySqlCatalog.declaration(row);
         return Column.of(row.text("column_name"), types.parse(declaration), declaration)
-                .withCollation(
-                        row.optional("collation_name").map(MySqlTypes::collation).orElse(Collation.EXACT));
+                .withCollation(row.optional("collation_name")
+                        .map(MySqlTypes::collation)
+                        .orElse(Collation.EXACT));
     }
 
     private static Action action(String rule) {

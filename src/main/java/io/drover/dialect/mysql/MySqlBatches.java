@@ -16,8 +16,14 @@ import java.util.Map;
  */
 final class MySqlBatches extends Batches {
 
-    MySqlBatches(Syntax syntax) {
+    /** With MariaDB's snapshot isolation, the UPDATE would wait after all. */
+    private final String settings;
+
+    MySqlBatches(Syntax syntax, Flavor flavor) {
         super(syntax);
+        this.settings = flavor.variables().optional("innodb_snapshot_isolation").isPresent()
+                ? "SET STATEMENT innodb_snapshot_isolation = OFF FOR "
+                : "";
     }
 
     @Override
@@ -37,15 +43,16 @@ final class MySqlBatches extends Batches {
             return 0;
         }
         try (Statement statement = Sql.statement(connection)) {
-            return statement.executeUpdate(CaptureSql.fill(
-                    "stamp",
-                    Map.of(
-                            "shadow", syntax.quote(shadow),
-                            "batch", Long.toString(number),
-                            "low", oldest.text("low"),
-                            "high", oldest.text("high"),
-                            "none", Long.toString(UNSTAMPED),
-                            "rows", rows)));
+            return statement.executeUpdate(settings
+                    + CaptureSql.fill(
+                            "stamp",
+                            Map.of(
+                                    "shadow", syntax.quote(shadow),
+                                    "batch", Long.toString(number),
+                                    "low", oldest.text("low"),
+                                    "high", oldest.text("high"),
+                                    "none", Long.toString(UNSTAMPED),
+                                    "rows", rows)));
         }
     }
 }

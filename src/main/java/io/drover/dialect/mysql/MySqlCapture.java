@@ -15,7 +15,6 @@ import io.drover.dialect.Trigger;
 import io.drover.dialect.Types;
 import io.drover.dialect.mysql.CascadeLinks.Link;
 import io.drover.model.Column;
-import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.TableName;
 import java.sql.Connection;
@@ -154,7 +153,8 @@ final class MySqlCapture extends Capture {
     private Trigger.Design trigger(Shadow shadow, TableName table, String moment, String body) {
         String text = fill(
                 "trigger", Map.of("moment", moment, "table", syntax.quote(table), "body", nested(2, List.of(body))));
-        String name = triggerName(shadow, Names.lower(moment).replace("after ", "").replace(' ', '_'), text);
+        String name =
+                triggerName(shadow, Names.lower(moment).replace("after ", "").replace(' ', '_'), text);
         List<String> create = new ArrayList<>(List.of("SET NAMES utf8mb4, sql_mode = '" + MySqlEngine.SQL_MODE + "'"));
         create.addAll(impatient("CREATE TRIGGER " + syntax.quote(table.withName(name)) + " " + text));
         return new Trigger.Design(table, name, create);
@@ -191,7 +191,7 @@ final class MySqlCapture extends Capture {
 
     @Override
     public Positions positions() {
-        return new MySqlBatches(syntax);
+        return new MySqlBatches(syntax, flavor);
     }
 
     /** A plain DELETE would wait for the row after its range, which may be an application's, still uncommitted. */
@@ -201,10 +201,14 @@ final class MySqlCapture extends Capture {
         return fill(
                 "purge",
                 Map.of(
-                        "shadow", syntax.quote(shadow),
-                        "condition", condition,
-                        "rows", Integer.toString(rows),
-                        "skip", canSkip ? "SKIP LOCKED" : ""));
+                        "shadow",
+                        syntax.quote(shadow),
+                        "condition",
+                        condition,
+                        "rows",
+                        Integer.toString(rows),
+                        "skip",
+                        canSkip ? "SKIP LOCKED" : ""));
     }
 
     @Override

@@ -45,8 +45,8 @@ final class MySqlDdl extends Ddl {
     @Override
     public Optional<String> obstacleToRollback(Table table) {
         return engineWithoutTransactions(table)
-                .map(engine -> "its " + engine + " has no transactions: run ALTER TABLE "
-                        + syntax.quote(table.name()) + " ENGINE=InnoDB, or name another target");
+                .map(engine -> "its " + engine + " has no transactions: run ALTER TABLE " + syntax.quote(table.name())
+                        + " ENGINE=InnoDB, or name another target");
     }
 
     @Override
@@ -214,14 +214,15 @@ final class MySqlDdl extends Ddl {
 
     @Override
     public String addColumn(TableName table, Column column) {
-        return alter(table) + "ADD " + new Redefinition(syntax, this, flavor).added(column);
+        return alter(table) + "ADD " + new Redefinition(this, flavor).added(column);
     }
 
     @Override
     public List<String> alterColumn(Table table, Column present, Column wanted) {
-        return new Redefinition(syntax, this, flavor).modified(table, present, wanted).stream()
-                .map(definition -> alter(table.name()) + "MODIFY " + definition)
-                .toList();
+        return new Redefinition(this, flavor)
+                .modified(table, present, wanted).stream()
+                        .map(definition -> alter(table.name()) + "MODIFY " + definition)
+                        .toList();
     }
 
     @Override

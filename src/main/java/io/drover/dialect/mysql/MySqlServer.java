@@ -21,7 +21,8 @@ import java.util.UUID;
 
 /** A MySQL or MariaDB server. */
 final class MySqlServer extends Server {
-    static final String STATEMENT_FORMAT = "binlog_format is STATEMENT, under which InnoDB refuses writes at READ COMMITTED: set it to MIXED or ROW";
+    static final String STATEMENT_FORMAT =
+            "binlog_format is STATEMENT, under which InnoDB refuses writes at READ COMMITTED: set it to MIXED or ROW";
 
     private static final int CANNOT_CREATE_TABLE = 1005;
     private static final int UNKNOWN_TABLE = 1146;
@@ -85,10 +86,7 @@ final class MySqlServer extends Server {
                     true, facts().product() + " can only be a source: a target needs MySQL 8.0.17 or later"));
         }
         if (flavor.isOn("log_bin") && flavor.variables().text("binlog_format").equals("STATEMENT")) {
-            findings.add(
-                    new Finding(
-                            true,
-                            STATEMENT_FORMAT));
+            findings.add(new Finding(true, STATEMENT_FORMAT));
         }
         if (flavor.isOn("sql_require_primary_key")) {
             findings.add(new Finding(

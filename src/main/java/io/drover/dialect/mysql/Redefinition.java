@@ -1,6 +1,5 @@
 package io.drover.dialect.mysql;
 
-import io.drover.dialect.Syntax;
 import io.drover.model.Check;
 import io.drover.model.Column;
 import io.drover.model.DefaultValue;
@@ -14,15 +13,12 @@ import java.util.regex.Pattern;
 final class Redefinition {
 
     /** How the catalog lists what a {@link Column} has no place for, before the column's name. */
-    private static final String OPTIONS =
-            "(DEFAULT nextval\\(.*\\) )?(ON UPDATE CURRENT_TIMESTAMP )?(INVISIBLE )?of ";
+    private static final String OPTIONS = "(DEFAULT nextval\\(.*\\) )?(ON UPDATE CURRENT_TIMESTAMP )?(INVISIBLE )?of ";
 
-    private final Syntax syntax;
     private final MySqlDdl ddl;
     private final Flavor flavor;
 
-    Redefinition(Syntax syntax, MySqlDdl ddl, Flavor flavor) {
-        this.syntax = syntax;
+    Redefinition(MySqlDdl ddl, Flavor flavor) {
         this.ddl = ddl;
         this.flavor = flavor;
     }
@@ -56,8 +52,10 @@ final class Redefinition {
         }
         StringBuilder rest = new StringBuilder();
         Pattern options = Pattern.compile(OPTIONS + Pattern.quote(present.name()), Pattern.DOTALL);
-        for (Matcher listed :
-                table.extras().stream().map(options::matcher).filter(Matcher::matches).toList()) {
+        for (Matcher listed : table.extras().stream()
+                .map(options::matcher)
+                .filter(Matcher::matches)
+                .toList()) {
             if (listed.group(1) != null) {
                 column = column.withIdentity(null);
                 rest.append(' ').append(listed.group(1).strip());

@@ -21,10 +21,8 @@ final class Captured {
     }
 
     static List<Trigger.Design> designs(Fixture db, Shadow shadow) throws SQLException {
-        return Objects.requireNonNull(db.dialect
-                .capture()
-                .design(Sql.on(db.session), List.of(shadow))
-                .get(shadow.name()));
+        return Objects.requireNonNull(
+                db.dialect.capture().design(Sql.on(db.session), List.of(shadow)).get(shadow.name()));
     }
 
     static Shadow install(Fixture db, String name, boolean images, String... key) throws SQLException {

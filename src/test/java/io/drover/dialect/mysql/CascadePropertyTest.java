@@ -2,7 +2,6 @@ package io.drover.dialect.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drover.dialect.Row;
 import io.drover.dialect.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -104,6 +103,7 @@ class CascadePropertyTest {
             try (Connection session = db.scratch.connect()) {
                 String level = pick(random, List.of("READ COMMITTED", "REPEATABLE READ"));
                 Sql.execute(session, "SET SESSION TRANSACTION ISOLATION LEVEL " + level);
+                Sql.execute(session, "SET innodb_lock_wait_timeout = 2, max_statement_time = 20");
                 for (int i = 0; i < STATEMENTS; i++) {
                     try {
                         Sql.execute(session, statement(random));

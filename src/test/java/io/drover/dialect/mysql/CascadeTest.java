@@ -37,7 +37,8 @@ class CascadeTest {
     private void family() throws SQLException {
         app.execute(
                 "CREATE TABLE p (id int PRIMARY KEY, code varchar(9) UNIQUE)",
-                "CREATE TABLE c (id int PRIMARY KEY, p int, code int UNIQUE, FOREIGN KEY (p) REFERENCES p (id)" + BOTH + ")",
+                "CREATE TABLE c (id int PRIMARY KEY, p int, code int UNIQUE, FOREIGN KEY (p) REFERENCES p (id)" + BOTH
+                        + ")",
                 "CREATE TABLE g (id int PRIMARY KEY, c int, FOREIGN KEY (c) REFERENCES c (code)" + BOTH + ")",
                 "INSERT INTO p VALUES (1, 'a'), (2, 'b')",
                 "INSERT INTO c VALUES (10, 1, 11), (20, 2, 21)",
@@ -143,7 +144,8 @@ class CascadeTest {
         Captured.install(db, "t", false, "id");
         app.execute("DELETE FROM t WHERE id = 1");
         assertThat(app.rows("SELECT * FROM t")).isEmpty();
-        assertThat(app.row("SELECT COUNT(DISTINCT id), COUNT(*) FROM cdc_t WHERE id > 1")).isEqualTo("14|14");
+        assertThat(app.row("SELECT COUNT(DISTINCT id), COUNT(*) FROM cdc_t WHERE id > 1"))
+                .isEqualTo("14|14");
     }
 
     @Test

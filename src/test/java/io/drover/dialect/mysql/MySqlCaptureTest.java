@@ -93,7 +93,8 @@ class MySqlCaptureTest {
             Shadow shadow = Captured.install(db, "t", false, "id");
             Sql.execute(limited, "INSERT INTO t VALUES (1)");
             assertThat(app.rows("SELECT id FROM cdc_t")).containsExactly("1");
-            assertThat(capture.generations(Sql.on(limited), List.of(db.name("t")))).isEmpty();
+            assertThat(capture.generations(Sql.on(limited), List.of(db.name("t"))))
+                    .isEmpty();
             assertThat(capture.check(limited, shadow))
                     .containsExactly(
                             new Server.Finding(false, "TRUNCATE will go unnoticed: GRANT PROCESS ON *.* to the user"));
@@ -160,7 +161,10 @@ class MySqlCaptureTest {
             Sql.execute(open, "INSERT INTO t VALUES (-2)");
             app.execute("INSERT INTO t SELECT seq FROM seq_4_to_4100");
             Sql.execute(open, "INSERT INTO t VALUES (-3)");
-            Sql.execute(db.session, "SET innodb_lock_wait_timeout = 0");
+            Sql.execute(db.session, "SET innodb_lock_wait_timeout = 1");
+            if (!app.rows("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").isEmpty()) {
+                Sql.execute(db.session, "SET innodb_snapshot_isolation = ON");
+            }
 
             Positions.Advance advance = positions.advance(db.session, shadow, "0", 100_000, counter);
             assertThat(advance).isEqualTo(new Positions.Advance("2", true));
@@ -177,7 +181,9 @@ class MySqlCaptureTest {
     @Test
     void aTriggerGivesUpRatherThanQueueBehindATransaction() throws SQLException {
         app.execute("CREATE TABLE t (id int PRIMARY KEY)", "START TRANSACTION", "INSERT INTO t VALUES (1)");
-        List<String> create = Captured.designs(db, Captured.shadow(db, "t", false, "id")).get(0).create();
+        List<String> create = Captured.designs(db, Captured.shadow(db, "t", false, "id"))
+                .get(0)
+                .create();
         Sql.execute(db.session, "SET lock_wait_timeout = 1000, max_statement_time = 20");
         assertThatThrownBy(() -> Sql.execute(db.session, create)).hasMessageContaining("Lock wait timeout");
         app.execute("COMMIT");
