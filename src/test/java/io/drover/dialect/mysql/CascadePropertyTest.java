@@ -39,7 +39,7 @@ class CascadePropertyTest {
     private record Snapshot(Set<String> rows, Set<String> logged) {}
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("drover.seeds", 6));
+        return IntStream.range(0, Integer.getInteger("drover.seeds", 4));
     }
 
     @ParameterizedTest

@@ -136,7 +136,11 @@ class MySqlCatalogTest {
                             new Check("plain", "`body` <> 'e' and `body` <> 'it''s 😀?'"),
                             new Check("slash", "`body` <> '\\\\' /* escaped */"));
             assertThat(table.extras())
-                    .containsExactly("trigger audit", "full-text index words", "ON UPDATE CURRENT_TIMESTAMP of seen");
+                    .containsExactly(
+                            "trigger audit",
+                            "full-text index words",
+                            "DEFAULT nextval(`" + db.scratch.name() + "`.`s`) of ticket",
+                            "ON UPDATE CURRENT_TIMESTAMP of seen");
             assertThat(db.describe("T").extras()).containsExactly("partitioning, storage engine MyISAM");
             ForeignKey up = new ForeignKey(
                     "up",
