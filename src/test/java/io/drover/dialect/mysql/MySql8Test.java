@@ -127,7 +127,7 @@ class MySql8Test {
     private static Table describe(Dialect dialect, String stored) throws SQLException {
         Map<String, List<Row>> answers = Map.of(
                 "table_comment", List.of(row("table_name", stored)),
-                "column_default",
+                "column_comment",
                         List.of(
                                 column(stored, "note", "varchar(20)", "it's (a) \\", ""),
                                 column(stored, "word", "varchar(5)", "NULL", ""),
