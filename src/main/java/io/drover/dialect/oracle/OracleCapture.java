@@ -14,6 +14,7 @@ import io.drover.model.Column;
 import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.TableName;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -203,6 +204,17 @@ final class OracleCapture extends Capture {
 
     private static TableName tableOf(Row row) {
         return new TableName(row.text("schema_name"), row.text("table_name"));
+    }
+
+    /** Oracle shows no uncommitted row, but tells whether a transaction holds the table. */
+    @Override
+    public boolean hasOpenWrites(Connection connection, TableName shadow, String position) throws SQLException {
+        try (CallableStatement call = connection.prepareCall(SQL.fill("open_writes", Map.of()))) {
+            call.setString(1, syntax.quote(shadow));
+            call.registerOutParameter(2, java.sql.Types.INTEGER);
+            call.execute();
+            return call.getInt(2) == 1;
+        }
     }
 
     @Override

@@ -34,6 +34,7 @@ final class TriggerText {
     private final SqlServerSyntax syntax;
     private final Shadow shadow;
     private final List<Column> kept;
+    private final List<String> names;
     private final Map<String, String> common = new HashMap<>();
 
     TriggerText(SqlServerCapture capture, SqlServerSyntax syntax, Shadow shadow) {
@@ -41,6 +42,7 @@ final class TriggerText {
         this.syntax = syntax;
         this.shadow = shadow;
         this.kept = shadow.kept();
+        this.names = kept.stream().map(Column::name).toList();
         common.put("table", syntax.quote(shadow.table().name()));
         common.put("table_name", syntax.nameOf(shadow.table().name()));
         common.put("shadow", syntax.quote(shadow.name()));
@@ -196,7 +198,7 @@ final class TriggerText {
 
     /** A column's name inside a trigger's queries, where it cannot be taken for one of their own. */
     private String slot(Column column) {
-        return "c" + (kept.stream().map(Column::name).toList().indexOf(column.name()) + 1);
+        return "c" + (names.indexOf(column.name()) + 1);
     }
 
     private String wide(Column column) {

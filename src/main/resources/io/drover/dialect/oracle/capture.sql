@@ -64,6 +64,15 @@ BEGIN
   END LOOP;
 END;
 
+-- name: open_writes
+DECLARE
+  since NUMBER;
+  ended BOOLEAN;
+BEGIN
+  ended := DBMS_UTILITY.WAIT_ON_PENDING_DML(?, 1, since);
+  ? := CASE WHEN ended THEN 0 ELSE 1 END;
+END;
+
 -- name: triggers
 SELECT t.table_owner AS schema_name, t.table_name, t.owner, t.trigger_name, t.status, o.status AS validity, o.object_id,
        TO_CHAR(o.last_ddl_time, 'YYYY-MM-DD HH24:MI:SS') AS modified,

@@ -100,6 +100,24 @@ class SqlServerCaptureTest {
     }
 
     @Test
+    void imagesOfEachTypeAreWhole() throws SQLException {
+        scratch.execute("""
+                CREATE TABLE typed (id int PRIMARY KEY, a bit, b tinyint, c numeric(9, 2), d smallmoney, e real, f date,
+                  g datetime, h datetimeoffset(3), i uniqueidentifier, j nchar(3), k varchar(max), l binary(2), m xml)""");
+        Shadow shadow = shadow("typed", true, "id");
+        install(shadow);
+        String columns = "a, b, c, d, e, f, g, CAST(h AS datetime2(3)), i, RTRIM(j), k, l, CAST(m AS nvarchar(max))";
+
+        scratch.execute("""
+                INSERT INTO typed VALUES (1, 1, 255, 1.25, 2.5, 0.1, '20240229', '2024-02-29T01:02:03.003',
+                  '2024-02-29T01:02:03.004+08:00', NEWID(), N'中', 'x ', 0x0100, '<a/>')""", "UPDATE typed SET id = 1");
+
+        String stored = shadow.shape() + "|" + scratch.row("SELECT " + columns + " FROM typed");
+        assertThat(scratch.rows("SELECT operation, cdc_shape, " + columns + " FROM cdc_typed ORDER BY cdc_id"))
+                .containsExactly("I|" + stored, "U|" + stored);
+    }
+
+    @Test
     void capturesOnlyKeysBesideATextColumn() throws SQLException {
         scratch.execute("CREATE TABLE legacy (id int PRIMARY KEY, body text)");
         Shadow shadow = shadow("legacy", true, "id");
