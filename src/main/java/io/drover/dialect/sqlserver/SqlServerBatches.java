@@ -34,7 +34,8 @@ final class SqlServerBatches extends Batches {
         long last = Sql.one(
                         connection,
                         "SELECT MAX(" + id + ") AS last_id FROM (SELECT TOP (" + ROWS_PER_BATCH + ") " + id
-                                + unstamped(shadow) + " AND " + id + " <= " + bigint(newest) + " ORDER BY " + id + ") oldest")
+                                + unstamped(shadow) + " AND " + id + " <= " + bigint(newest) + " ORDER BY " + id
+                                + ") oldest")
                 .number("last_id");
         String update = "UPDATE " + pastLocks(syntax, shadow) + " SET " + batch + " = " + number + " WHERE " + batch
                 + " = " + bigint(UNSTAMPED) + " AND " + id + " <= " + bigint(last);
