@@ -10,10 +10,9 @@ import io.drover.model.Reject;
 import io.drover.sync.Difference;
 import io.drover.sync.Flagging;
 import io.drover.sync.Identity;
-import io.drover.sync.Pairing;
 import io.drover.table.Delivery;
-import io.drover.transform.RowMapper;
-import io.drover.transform.ValueFitter;
+import io.drover.table.Destination;
+import io.drover.table.Keying;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings some keys in step: reads each one's row as it is now, and writes it or deletes it. */
 final class Chunk extends TargetWork {
+    private final Keying.Trust trust;
     private final List<Key> keys;
     private final CurrentRows rows;
     private final Map<Identity, Key> byIdentity = new HashMap<>();
@@ -33,8 +33,14 @@ final class Chunk extends TargetWork {
     /** Keys that repeat, and whose old rows are still there: their new ones would double them. */
     private final Set<Identity> uncleared = new HashSet<>();
 
-    Chunk(TargetTable table, List<Key> keys) {
-        super(table);
+    /** A first try may go by the shadow rows' operations, where a wrong one does no harm, and not look at the target. */
+    Chunk(TargetTable table, List<Key> keys, boolean isFirstTry) {
+        this(table, isFirstTry && table.needsNoLook() ? table.destination().unchecked() : table.destination(), keys);
+    }
+
+    private Chunk(TargetTable table, Destination destination, List<Key> keys) {
+        super(table, destination);
+        this.trust = destination.keying().trust();
         this.keys = keys;
         this.rows = new CurrentRows(table.feed.keys, keys);
         table.feed.rejects.clear(keys);
@@ -48,43 +54,25 @@ final class Chunk extends TargetWork {
     @Override
     Delivery read() throws SQLException {
         CurrentRows.Page page = rows.next();
-        Keys of = feed().keys;
-        List<Difference> differences = of.repeats()
-                ? replacing(page)
-                : new Flagging(table.pairing, table.compares(), feed().rejects::add)
-                        .flag(
-                                page.rows(),
-                                page.gone().stream()
-                                        .<@Nullable Object[]>map(of::rowOf)
-                                        .toList());
+        Flagging flagging = new Flagging(table.pairing, table.compares(), feed().rejects::add);
+        List<Difference> differences = new ArrayList<>();
+        switch (trust) {
+            case FLAGS -> differences.addAll(flagging.flag(page.rows(), rowsOf(page.gone())));
+            case KEY -> {
+                flagging.deleteUnseen(rowsOf(page.gone()), differences);
+                flagging.writeUnseen(page.rows(), position -> page.keys().get(position).operation == 'I', differences);
+            }
+            // Rows that share a key cannot be told apart, so all of the target's go, and all of the source's come.
+            case NOTHING -> {
+                flagging.deleteAll(rowsOf(page.isFirst() ? keys : List.of()), differences);
+                flagging.writeUnseen(page.rows(), position -> true, differences);
+            }
+        }
         return deliver(withoutHeld(differences), this::refused, connection -> {});
     }
 
-    /** Rows that share a key cannot be told apart, so all of the target's go, and all of the source's come. */
-    private List<Difference> replacing(CurrentRows.Page page) throws SQLException {
-        Pairing pairing = table.pairing;
-        List<Difference> differences = new ArrayList<>();
-        if (page.isFirst()) {
-            new Flagging(pairing, false, feed().rejects::add)
-                    .deleteAll(
-                            keys.stream()
-                                    .<@Nullable Object[]>map(feed().keys::rowOf)
-                                    .toList(),
-                            differences);
-        }
-        @Nullable Object[] template = pairing.mapper().template(Flag.NEW);
-        for (@Nullable Object[] row : page.rows()) {
-            @Nullable Object[] values = template.clone();
-            ValueFitter.Changes changed = new ValueFitter.Changes();
-            RowMapper.Fault fault = pairing.mapper().fill(values, row, changed);
-            if (fault != null) {
-                feed().rejects.add(row, fault.column(), fault.cause());
-            } else {
-                differences.add(
-                        Difference.of(Flag.NEW, row, new Change(differences.size(), Op.INSERT, values), changed));
-            }
-        }
-        return differences;
+    private List<@Nullable Object[]> rowsOf(List<Key> some) {
+        return some.stream().<@Nullable Object[]>map(feed().keys::rowOf).toList();
     }
 
     /** A delete waits while any row refers to its own: a cascade could reach rows that no change would bring back. */

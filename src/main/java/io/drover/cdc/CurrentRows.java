@@ -1,12 +1,10 @@
 package io.drover.cdc;
 
-import io.drover.sync.Identity;
 import io.drover.sync.Lookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the source has now for some keys, in pages that are bounded in bytes. */
@@ -16,13 +14,14 @@ final class CurrentRows implements AutoCloseable {
     /**
      * Some rows.
      *
+     * @param keys that of each row
      * @param gone the keys that no row has, which only the last page knows
      */
-    record Page(List<@Nullable Object[]> rows, List<Key> gone, boolean isFirst) {}
+    record Page(List<@Nullable Object[]> rows, List<Key> keys, List<Key> gone, boolean isFirst) {}
 
     private final Lookup lookup;
     private final List<Key> keys;
-    private final Set<Identity> found = new HashSet<>();
+    private final BitSet found = new BitSet();
     private boolean isFirst = true;
 
     CurrentRows(Keys of, List<Key> keys) {
@@ -36,21 +35,20 @@ final class CurrentRows implements AutoCloseable {
 
     Page next() throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
+        List<Key> ofRows = new ArrayList<>();
         long bytes = 0;
         while (lookup.hasMore() && bytes < MOST_BYTES) {
-            bytes += lookup.read((identity, row) -> {
-                found.add(identity);
+            bytes += lookup.read((position, row) -> {
+                found.set(position);
+                ofRows.add(keys.get(position));
                 rows.add(row);
             });
         }
-        Page page = new Page(
-                rows,
-                lookup.hasMore()
-                        ? List.of()
-                        : keys.stream()
-                                .filter(key -> !found.contains(key.identity))
-                                .toList(),
-                isFirst);
+        List<Key> gone = new ArrayList<>();
+        for (int i = found.nextClearBit(0); i < keys.size() && !lookup.hasMore(); i = found.nextClearBit(i + 1)) {
+            gone.add(keys.get(i));
+        }
+        Page page = new Page(rows, ofRows, gone, isFirst);
         isFirst = false;
         return page;
     }

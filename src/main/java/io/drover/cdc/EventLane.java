@@ -14,8 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One table on its way to a sink. A pass sends its changes, and then more of its first copy, if that is not complete. */
@@ -101,7 +99,7 @@ final class EventLane implements Lane {
         page.forEach(step -> surplus.put(step.key().identity, step.key().operation == 'D' ? 0 : -1));
         try (Lookup lookup = feed.keys.lookUp(doubtful)) {
             while (lookup.hasMore()) {
-                lookup.read((identity, row) -> surplus.merge(identity, 1, Integer::sum));
+                lookup.read((position, row) -> surplus.merge(doubtful.get(position).identity, 1, Integer::sum));
             }
         }
         return doubtful.stream()
@@ -114,18 +112,16 @@ final class EventLane implements Lane {
         int size = feed.keys.side().isIndexed() ? KEYS_PER_CHUNK : all.size();
         for (int start = 0; start < all.size(); start += size) {
             List<Key> keys = all.subList(start, Math.min(all.size(), start + size));
-            Map<Identity, Key> byIdentity =
-                    keys.stream().collect(Collectors.toMap(key -> key.identity, Function.identity()));
             feed.rejects.clear(keys);
             try (CurrentRows rows = new CurrentRows(feed.keys, keys)) {
                 while (rows.hasNext()) {
-                    publisher.send(events(rows.next(), keys, byIdentity));
+                    publisher.send(events(rows.next(), keys));
                 }
             }
         }
     }
 
-    private List<Event> events(CurrentRows.Page page, List<Key> keys, Map<Identity, Key> byIdentity) {
+    private List<Event> events(CurrentRows.Page page, List<Key> keys) {
         Instant now = clock.now().toInstant();
         boolean repeats = feed.keys.repeats();
         List<Event> events = new ArrayList<>();
@@ -133,8 +129,9 @@ final class EventLane implements Lane {
             events.add(new Event(
                     Event.Type.DELETE, feed.keys.rowOf(key), null, Objects.requireNonNullElse(key.time, now)));
         }
-        for (@Nullable Object[] row : page.rows()) {
-            Key key = Objects.requireNonNull(byIdentity.get(feed.keys.identityOfRow(row)));
+        for (int i = 0; i < page.rows().size(); i++) {
+            @Nullable Object[] row = page.rows().get(i);
+            Key key = page.keys().get(i);
             events.add(new Event(
                     repeats || key.operation == 'I' ? Event.Type.CREATE : Event.Type.UPDATE,
                     null,

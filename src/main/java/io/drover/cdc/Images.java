@@ -66,7 +66,7 @@ final class Images implements AutoCloseable {
 
     private Step step(@Nullable Object[] row) {
         @Nullable Object[] image = image(row, 0);
-        Key key = keys.key(keys.valuesOf(image), String.valueOf(row[2 * width]).charAt(0));
+        Key key = keys.key(keys.valuesOf(image), ShadowTable.letter(row[2 * width]));
         Instant time = ShadowTable.moment(row[2 * width + 1], now);
         key.time = time;
         if (!(row[2 * width + 2] instanceof Number number) || number.longValue() != shape) {

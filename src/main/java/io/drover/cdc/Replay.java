@@ -45,7 +45,7 @@ final class Replay extends TargetWork {
     private long done;
 
     Replay(TargetTable table, Progress start, OffsetDateTime now) {
-        super(table);
+        super(table, table.destination());
         this.start = start;
         this.now = now;
     }

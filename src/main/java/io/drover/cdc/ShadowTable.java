@@ -59,6 +59,12 @@ record ShadowTable(Database source, Captured table) {
                 : time instanceof LocalDateTime wall ? wall.toInstant(now.getOffset()) : now.toInstant();
     }
 
+    /** A value of {@link Shadow#OPERATION}. */
+    static char letter(@Nullable Object operation) {
+        Utf8 text = (Utf8) Objects.requireNonNull(operation);
+        return (char) text.array()[text.offset()];
+    }
+
     Positions positions() {
         return source.dialect().capture().positions();
     }
@@ -114,8 +120,9 @@ record ShadowTable(Database source, Captured table) {
         int size = keys.columns().size();
         List<Column> columns =
                 new ArrayList<>(keys.columns().stream().map(this::columnFor).toList());
+        columns.add(column(Shadow.OPERATION));
         if (now != null) {
-            columns.addAll(List.of(column(Shadow.OPERATION), column(Shadow.TIME)));
+            columns.add(column(Shadow.TIME));
         }
         BatchReader reader = read(span, columns, false);
         return new Slices(new Slices.Source() {
@@ -123,11 +130,7 @@ record ShadowTable(Database source, Captured table) {
             public List<Key> next() throws SQLException {
                 List<Key> some = new ArrayList<>();
                 for (@Nullable Object[] row : reader.next().rows()) {
-                    Key key = now == null
-                            ? keys.key(row, 'U')
-                            : keys.key(
-                                    Arrays.copyOf(row, size),
-                                    String.valueOf(row[size]).charAt(0));
+                    Key key = keys.key(Arrays.copyOf(row, size), letter(row[size]));
                     key.time = now == null ? null : moment(row[size + 1], now);
                     some.add(key);
                 }

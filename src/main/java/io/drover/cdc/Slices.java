@@ -1,19 +1,15 @@
 package io.drover.cdc;
 
-import io.drover.sync.Identity;
 import io.drover.sync.Spill;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 
 /** Collapses a stream of changed keys, as many at a time as fit in memory, so that each of a slice is read once. */
 final class Slices implements AutoCloseable {
-    private static final long MOST_BYTES = 24 << 20;
+    private static final long MOST_BYTES = 48 << 20;
     private static final int BYTES_PER_KEY = 160;
 
     /** Gives keys, which may repeat. */
@@ -39,20 +35,28 @@ final class Slices implements AutoCloseable {
 
     /** Distinct keys in their order, or none at the end. */
     List<Key> next() throws SQLException {
-        Map<Identity, Key> slice = new HashMap<>();
+        List<Key> slice = new ArrayList<>();
         long bytes = 0;
         while (!isExhausted && bytes < MOST_BYTES) {
             List<Key> some = source.next();
             isExhausted = some.isEmpty();
             for (Key key : some) {
-                int before = slice.size();
-                slice.merge(key.identity, key, Key::absorb);
-                bytes += slice.size() > before ? BYTES_PER_KEY + 2L * key.identity.length() : 0;
+                slice.add(key);
+                bytes += BYTES_PER_KEY + 2L * key.identity.length();
             }
         }
-        List<Key> sorted = new ArrayList<>(slice.values());
-        sorted.sort(Comparator.comparing(key -> key.identity));
-        return sorted;
+        slice.sort((one, other) -> one.identity.compareTo(other.identity));
+        List<Key> distinct = new ArrayList<>(slice.size());
+        Key last = null;
+        for (Key key : slice) {
+            if (last != null && last.identity.equals(key.identity)) {
+                last.absorb(key);
+            } else {
+                distinct.add(key);
+                last = key;
+            }
+        }
+        return distinct;
     }
 
     @Override

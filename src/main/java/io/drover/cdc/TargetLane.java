@@ -121,7 +121,7 @@ final class TargetLane implements Lane {
         int size = !feed.keys.side().isIndexed() ? keys.size() : round == 0 ? KEYS_PER_CHUNK : 10 * KEYS_PER_CHUNK;
         List<TargetWork> chunks = new ArrayList<>();
         for (int start = 0; start < keys.size(); start += size) {
-            chunks.add(new Chunk(table, keys.subList(start, Math.min(keys.size(), start + size))));
+            chunks.add(new Chunk(table, keys.subList(start, Math.min(keys.size(), start + size)), round == 0));
         }
         return chunks.isEmpty() || table.hasIndependentRows()
                 ? chunks.stream().map(List::of).toList()

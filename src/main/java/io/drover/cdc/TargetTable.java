@@ -41,6 +41,7 @@ final class TargetTable {
 
     private final List<Refusal> refusals = new ArrayList<>();
     private final Map<Identity, Verdict> retriedInVain = new HashMap<>();
+    private final boolean needsNoLook;
     private long refusedBytes;
     private boolean isInPass;
     private Replay.@Nullable Progress begun;
@@ -60,6 +61,7 @@ final class TargetTable {
                                         || key.onDelete() != ForeignKey.Action.NO_ACTION)
                                 .toList()
                         : List.of());
+        this.needsNoLook = hasIndependentRows() && !compares() && pairing.needsNoLook();
     }
 
     Destination destination() {
@@ -85,6 +87,10 @@ final class TargetTable {
     boolean compares() {
         return destination().keying().versions() != null
                 || !pairing.plan().target().extras().isEmpty();
+    }
+
+    boolean needsNoLook() {
+        return needsNoLook;
     }
 
     boolean takesEachStep() {

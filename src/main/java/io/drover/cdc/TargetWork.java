@@ -7,6 +7,7 @@ import io.drover.model.Reject;
 import io.drover.sync.Difference;
 import io.drover.table.Checkpoint;
 import io.drover.table.Delivery;
+import io.drover.table.Destination;
 import io.drover.table.Receipt;
 import io.drover.table.Sink;
 import java.sql.Connection;
@@ -18,9 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Deliveries to one table, on one session. */
 abstract class TargetWork implements Iterator<Delivery>, AutoCloseable {
     protected final TargetTable table;
+    private final Destination destination;
     private @Nullable Sink sink;
 
-    TargetWork(TargetTable table) {
+    TargetWork(TargetTable table, Destination destination) {
+        this.destination = destination;
         this.table = table;
     }
 
@@ -49,9 +52,9 @@ abstract class TargetWork implements Iterator<Delivery>, AutoCloseable {
     /** The action commits with the rows. */
     final Delivery deliver(List<Difference> differences, Refusals refusals, Sql.Action alongside) throws SQLException {
         if (sink == null) {
-            sink = new Sink(table.destination());
+            sink = new Sink(destination);
         }
-        return Difference.delivery(differences, feed().keys.shape(), table.destination(), sink, new Checkpoint() {
+        return Difference.delivery(differences, feed().keys.shape(), destination, sink, new Checkpoint() {
             private List<Difference> written = List.of();
 
             @Override

@@ -43,6 +43,7 @@ public final class Demo {
             copyAct(dir, target);
             rejectAct(dir, source, target);
             syncAct(dir, source, target);
+            cdcAct(dir, source, target);
             say("Next, try your own: ./drover plan --from JDBC_URL --to JDBC_URL");
         } finally {
             Files.deleteIfExists(yaml);
@@ -87,6 +88,20 @@ public final class Demo {
         Sql.execute(source, "UPDATE \"customer\" SET \"name\" = '客户乙' WHERE \"id\" = 1");
         run(dir, 0, "sync versions");
         show(target, "SELECT * FROM \"customer_history\" WHERE \"id\" = 1 ORDER BY \"valid_from\"");
+    }
+
+    private void cdcAct(Path dir, Connection source, Connection target) throws SQLException {
+        String ends = " --from old --to new --tables customer,order-line";
+        say("For a live source, triggers capture each change. Install them, and make the first copy:");
+        run(dir, 0, "cdc install" + ends);
+        run(dir, 0, "cdc drain" + ends);
+        say(
+                "The shop goes on selling. The changes wait in shadow tables until a drain, or \"cdc follow\", applies them:");
+        Sql.execute(source, "UPDATE \"order-line\" SET \"amount\" = 99 WHERE \"line no\" < 4");
+        run(dir, 0, "cdc status" + ends);
+        say("On cut-over night, one command applies the rest and proves that the switch is safe:");
+        run(dir, 0, "cdc cutover" + ends);
+        show(target, "SELECT \"line no\", \"amount\" FROM \"order-line\" WHERE \"line no\" < 4 ORDER BY 1");
     }
 
     private void run(Path dir, int expectedStatus, String command) {

@@ -134,6 +134,17 @@ public class Rows {
                 Stream.concat(set.stream(), match.parameters().stream()).toList());
     }
 
+    /** Whether {@link #upserter} costs less than asking which rows are there. */
+    public boolean upsertsCheaply() {
+        return false;
+    }
+
+    /** Inserts each row, or updates the one that has its key. A row that meets another's unique value fails. */
+    public RowWriter upserter(Connection connection, TableName table, List<Column> columns, List<Column> key)
+            throws SQLException {
+        throw new UnsupportedOperationException("This engine has no upsert that pays");
+    }
+
     /** Deletes rows. Each gives the values of {@link Match#parameters}. */
     public RowWriter deleter(Connection connection, TableName table, Match match) throws SQLException {
         return statementWriter(connection, "DELETE FROM " + syntax.from(table) + where(match), match.parameters());

@@ -91,7 +91,7 @@ final class Bookkeeping {
                         .filter(i -> plan.fields().get(i).role().isBookkeeping())
                         .mapToObj(written::get)
                         .toList();
-        return new Keying(key, live(), softDelete, versions, repeats);
+        return new Keying(key, live(), softDelete, versions, repeats ? Keying.Trust.NOTHING : Keying.Trust.FLAGS);
     }
 
     /** Updates and deletes in place would destroy the versions. */

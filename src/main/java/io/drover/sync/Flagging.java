@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -98,6 +99,36 @@ public final class Flagging {
         wanted.values().stream()
                 .filter(it -> it.stored != null)
                 .forEach(it -> add(differences, it, Flag.DELETED, Op.DELETE, List.of()));
+    }
+
+    /** Adds a delete for each of these keys, whether or not the target has it. */
+    public void deleteUnseen(List<@Nullable Object[]> keys, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.DELETED);
+        ValueFitter.Changes none = new ValueFitter.Changes();
+        for (@Nullable Object[] row : keys) {
+            @Nullable Object[] values = template.clone();
+            if (pairing.mapKey(row, values)) {
+                differences.add(
+                        Difference.of(Flag.DELETED, row, new Change(differences.size(), Op.DELETE, values), none));
+            }
+        }
+    }
+
+    /** Adds an insert or an update for each of these rows, as the caller says by its position. */
+    public void writeUnseen(List<@Nullable Object[]> rows, IntPredicate isNew, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.NEW);
+        for (int i = 0; i < rows.size(); i++) {
+            @Nullable Object[] row = rows.get(i);
+            @Nullable Object[] values = template.clone();
+            ValueFitter.Changes changed = new ValueFitter.Changes();
+            RowMapper.Fault fault = pairing.mapper().fill(values, row, changed);
+            if (fault != null) {
+                rejecter.reject(row, fault.column(), fault.cause());
+            } else {
+                Change change = new Change(differences.size(), isNew.test(i) ? Op.INSERT : Op.UPDATE, values);
+                differences.add(Difference.of(isNew.test(i) ? Flag.NEW : Flag.CHANGED, row, change, changed));
+            }
+        }
     }
 
     private void addGone(List<@Nullable Object[]> gone, Map<Identity, Wanted> wanted) {

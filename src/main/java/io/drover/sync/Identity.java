@@ -8,6 +8,9 @@ public final class Identity implements Comparable<Identity> {
     private final byte[] bytes;
     private final int hash;
 
+    /** The first bytes, which settle most comparisons without a look at the array. */
+    private final long head;
+
     public Identity(byte[] bytes) {
         this.bytes = bytes;
         int mixed = 0;
@@ -16,6 +19,11 @@ public final class Identity implements Comparable<Identity> {
             mixed = 1_000_003 * mixed + part;
         }
         this.hash = mixed;
+        long first = 0;
+        for (int i = 0; i < Long.BYTES; i++) {
+            first = first << Byte.SIZE | (i < bytes.length ? bytes[i] & 0xFF : 0);
+        }
+        this.head = first;
     }
 
     public int length() {
@@ -24,7 +32,7 @@ public final class Identity implements Comparable<Identity> {
 
     @Override
     public int compareTo(Identity other) {
-        return Arrays.compareUnsigned(bytes, other.bytes);
+        return head != other.head ? Long.compareUnsigned(head, other.head) : Arrays.compareUnsigned(bytes, other.bytes);
     }
 
     @Override

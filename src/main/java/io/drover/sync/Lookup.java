@@ -5,10 +5,9 @@ import io.drover.model.Values;
 import io.drover.table.BatchReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,17 +29,18 @@ public final class Lookup implements AutoCloseable {
     public record Asked(Identity identity, List<List<Object>> spellings) {}
 
     private final Side side;
-    private final Iterator<Asked> asked;
+    private final List<Asked> asked;
     private final Function<@Nullable Object[], Identity> identify;
     private final int keysPerQuery;
     private final boolean scans;
-    private final Set<Identity> wanted = new HashSet<>();
+    private final Map<Identity, Integer> wanted = new HashMap<>();
+    private int next;
     private @Nullable BatchReader reader;
 
     /** Keys in their order are found faster. */
     public Lookup(Side side, List<Asked> asked, Function<@Nullable Object[], Identity> identify) {
         this.side = side;
-        this.asked = asked.iterator();
+        this.asked = asked;
         this.identify = identify;
         this.keysPerQuery = Math.min(
                 MOST_KEYS_PER_QUERY,
@@ -49,20 +49,20 @@ public final class Lookup implements AutoCloseable {
     }
 
     public boolean hasMore() {
-        return reader != null || asked.hasNext();
+        return reader != null || next < asked.size();
     }
 
-    /** Gives the consumer some more rows, and returns about how many bytes they have. */
-    public long read(BiConsumer<Identity, @Nullable Object[]> consumer) throws SQLException {
+    /** Gives the consumer some more rows, each with the position of its key, and returns about how many bytes they have. */
+    public long read(BiConsumer<Integer, @Nullable Object[]> consumer) throws SQLException {
         if (reader == null) {
             reader = side.open(nextConditions());
         }
         BatchReader.Page page = reader.next();
         long bytes = 0;
         for (@Nullable Object[] row : page.rows()) {
-            Identity identity = identify.apply(row);
-            if (wanted.contains(identity)) {
-                consumer.accept(identity, row);
+            Integer position = wanted.get(identify.apply(row));
+            if (position != null) {
+                consumer.accept(position, row);
                 bytes += Values.sizeOf(row);
             }
         }
@@ -76,11 +76,13 @@ public final class Lookup implements AutoCloseable {
         wanted.clear();
         List<List<Object>> keys = new ArrayList<>();
         long bytes = 0;
-        while (asked.hasNext() && (scans || (keys.size() < keysPerQuery && bytes < 1 << 20))) {
-            Asked next = asked.next();
-            wanted.add(next.identity());
-            keys.addAll(next.spellings());
-            bytes += next.identity().length();
+        while (next < asked.size() && (scans || (keys.size() < keysPerQuery && bytes < 1 << 20))) {
+            Asked key = asked.get(next);
+            wanted.put(key.identity(), next++);
+            for (List<Object> spelling : key.spellings()) {
+                keys.add(spelling);
+            }
+            bytes += key.identity().length();
         }
         return scans ? List.of() : List.of(KeyConditions.anyOf(side.syntax(), side.key(), keys));
     }

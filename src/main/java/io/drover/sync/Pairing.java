@@ -168,6 +168,24 @@ public final class Pairing {
         return deletesAnyLiveRow;
     }
 
+    /**
+     * Whether a row can be written or deleted without a look at the target: its primary key finds it in one way only,
+     * and the job writes all of its columns.
+     */
+    public boolean needsNoLook() {
+        List<String> names = target.key().stream().map(Column::name).toList();
+        return target.database().dialect().rows().upsertsCheaply()
+                && hasOneSpelling
+                && coversTarget()
+                && plan.fields().stream().noneMatch(field -> field.role() == Field.Role.FLAG)
+                && target.key().stream().noneMatch(column -> column.kind() == Kind.INSTANT)
+                && plan.target()
+                        .primaryKey()
+                        .filter(index -> index.columns().equals(names)
+                                && index.parts().stream().allMatch(part -> part.prefix() == 0))
+                        .isPresent();
+    }
+
     /** Maps a source row of which only the key counts, and tells whether the target could hold that key. */
     public boolean mapKey(@Nullable Object[] row, @Nullable Object[] values) {
         return mapper.fillOnly(key, values, row) && (destination.keying().repeats() || hasWholeKey(values));

@@ -81,7 +81,8 @@ public record Side(
             throws SQLException {
         try (Lookup lookup = new Lookup(this, asked, identify)) {
             while (lookup.hasMore()) {
-                lookup.read(consumer);
+                lookup.read(
+                        (position, row) -> consumer.accept(asked.get(position).identity(), row));
             }
         }
     }

@@ -25,4 +25,13 @@ public record Destination(Database database, TableName name, Table table, Keying
                 .map(column -> change.values()[table.columns().indexOf(column)])
                 .toArray();
     }
+
+    /** The same, for changes whose flags were not checked against its rows. */
+    public Destination unchecked() {
+        return new Destination(
+                database,
+                name,
+                table,
+                new Keying(keying.key(), keying.live(), keying.softDelete(), keying.versions(), Keying.Trust.KEY));
+    }
 }

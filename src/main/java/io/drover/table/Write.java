@@ -50,8 +50,8 @@ public record Write(Op verb, List<Column> set, Match match, Map<Column, Object> 
         }
         Match match = match(destination, List.of());
         return List.of(
-                switch (op) {
-                    case INSERT -> new Write(op, all, match, Map.of());
+                switch (op == Op.UPDATE && keying.trust() == Keying.Trust.KEY ? Op.INSERT : op) {
+                    case INSERT -> new Write(Op.INSERT, all, match, Map.of());
                     case UPDATE ->
                         new Write(
                                 op,
@@ -100,7 +100,10 @@ public record Write(Op verb, List<Column> set, Match match, Map<Column, Object> 
         Rows rows = destination.database().dialect().rows();
         TableName table = destination.table().name();
         return switch (verb) {
-            case INSERT -> rows.writer(connection, table, set);
+            case INSERT ->
+                destination.keying().trust() == Keying.Trust.KEY
+                        ? rows.upserter(connection, table, set, match.key())
+                        : rows.writer(connection, table, set);
             case UPDATE -> rows.updater(connection, table, set, match);
             case DELETE ->
                 destination.keying().repeats()

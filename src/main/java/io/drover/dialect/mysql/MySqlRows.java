@@ -21,6 +21,8 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads through the text protocol, and writes by the fastest path that the driver and the server share. */
@@ -146,6 +148,31 @@ final class MySqlRows extends Rows {
                         connection, sql, columns.stream().map(BulkType::of).toList(), maxPacket)
                 : new StatementWriter(connection, sql, flavor);
         return inZone(connection, writer, columns);
+    }
+
+    @Override
+    public boolean upsertsCheaply() {
+        return flavor.mariaDbDriver() && flavor.firesTriggersInBulk();
+    }
+
+    /** The statement would update whichever row it meets, so it gives one with another key a NULL that it refuses. */
+    @Override
+    public RowWriter upserter(Connection connection, TableName table, List<Column> columns, List<Column> key)
+            throws SQLException {
+        String assignments = Stream.concat(key.stream(), columns.stream().filter(column -> !key.contains(column)))
+                .map(column -> {
+                    String name = syntax.quote(column.name());
+                    return key.contains(column)
+                            ? name + " = IF(" + name + " = VALUES(" + name + "), " + name + ", NULL)"
+                            : name + " = VALUES(" + name + ")";
+                })
+                .collect(Collectors.joining(", "));
+        String sql = insert(table, columns) + " ON DUPLICATE KEY UPDATE " + assignments;
+        return inZone(
+                connection,
+                new BulkWriter(
+                        connection, sql, columns.stream().map(BulkType::toStore).toList(), maxPacket),
+                columns);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.drover.dialect.postgres;
 
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
+import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.TableName;
 import io.drover.model.Utf8;
@@ -57,6 +58,14 @@ final class PostgresSyntax extends Syntax {
 
     @Override
     public String keyIn(List<Column> key, List<List<Object>> keys) {
+        if (key.size() == 1
+                && key.get(0).kind() == Kind.INTEGER
+                && !key.get(0).type().unsigned()) {
+            // As one constant, a long list costs the parser and the planner far less.
+            StringBuilder list = new StringBuilder();
+            keys.forEach(values -> list.append(list.isEmpty() ? "" : ",").append((long) (Long) values.get(0)));
+            return quote(key.get(0).name()) + " = ANY('{" + list + "}'::bigint[])";
+        }
         boolean plain = keys.stream()
                 .allMatch(values ->
                         IntStream.range(0, key.size()).allMatch(i -> lookup.isPlain(key.get(i), values.get(i))));
