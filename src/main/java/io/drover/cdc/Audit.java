@@ -29,6 +29,8 @@ import java.util.stream.Collectors;
 
 /** Looks whether changes of some tables can have escaped, or could from now on. */
 final class Audit {
+    static final String GONE = "It was dropped or renamed: run \"drover cdc uninstall --tables\" with this name.";
+
     private static final String REINSTALL =
             ": run \"drover cdc install\" again. Its consumers are then compared with it.";
 
@@ -122,7 +124,7 @@ final class Audit {
     private Captured inspect(Chosen chosen, Registration it) {
         Table table = survey.table(it.table())
                 .orElseThrow(
-                        () -> new DroverException("It was dropped or renamed: run \"drover cdc uninstall\" for it."));
+                        () -> new DroverException(GONE));
         Table stored = survey.table(it.shadow())
                 .filter(shadow -> !Installation.isHandMade(shadow))
                 .orElseThrow(() ->

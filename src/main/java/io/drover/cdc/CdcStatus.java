@@ -1,5 +1,10 @@
 package io.drover.cdc;
 
+import java.util.stream.Collectors;
+
+import io.drover.dialect.Positions;
+import io.drover.state.Registration;
+
 import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
 import io.drover.job.Job;
@@ -35,62 +40,95 @@ public record CdcStatus(
         String syncedAt,
         String problem) {
 
+    private static final String FAILED = "failed";
+
     /** Of each consumer of the job's tables, whichever job it is of. It writes nothing. */
     public static List<CdcStatus> of(Job job, Database source) throws SQLException {
         Set<TableName> seen = new HashSet<>();
-        List<Chosen> chosen = Chosen.of(job, source, new JobReport(job.name())).stream()
+        JobReport missing = new JobReport(job.name());
+        List<Chosen> chosen = Chosen.of(job, source, missing).stream()
                 .filter(table -> seen.add(table.table()))
                 .toList();
         Audit audit = new Audit(source, chosen);
         Map<TableName, List<Schedule.Entry>> entries =
                 new Schedule(source).read(audit.outcome().keySet());
-        OffsetDateTime now = source.get(source.dialect().server()::now);
-        List<CdcStatus> all = new ArrayList<>();
-        for (Captured table : audit.captured()) {
-            ShadowTable shadow = new ShadowTable(source, table);
-            List<Schedule.Entry> consumers = entries.getOrDefault(table.name(), List.of());
+        List<CdcStatus> all = new ArrayList<>(ofCaptured(source, audit.captured(), entries));
+        audit.broken().forEach((table, cause) -> {
+            String name = source.display(table.table());
+            List<Schedule.Entry> consumers = entries.getOrDefault(table.table(), List.of());
+            consumers.forEach(it -> all.add(
+                    new CdcStatus(name, it.consumer(), FAILED, 0, Duration.ZERO, it.rejects(), it.syncedAt(), cause)));
             if (consumers.isEmpty()) {
-                all.add(of(
-                        shadow,
-                        now,
-                        "waiting",
-                        Schedule.Entry.starting(
-                                table.registration(),
-                                "",
-                                Schedule.Stage.COPYING,
-                                shadow.positions().beginning(),
-                                0,
-                                Duration.ZERO)));
+                all.add(withoutConsumer(name, FAILED, cause));
             }
-            for (Schedule.Entry entry : consumers) {
-                all.add(of(
-                        shadow,
-                        now,
-                        entry.failure().isEmpty() ? Names.lower(entry.stage().name()) : "failed",
-                        entry));
-            }
-        }
-        audit.broken()
-                .forEach((table, cause) -> all.add(
-                        new CdcStatus(source.display(table.table()), "", "failed", 0, Duration.ZERO, 0, "", cause)));
-        audit.uncaptured()
-                .forEach(table -> all.add(new CdcStatus(
-                        source.display(table.table()), "", "not installed", 0, Duration.ZERO, 0, "", "")));
+        });
+        audit.uncaptured().forEach(it -> all.add(withoutConsumer(source.display(it.table()), "not installed", "")));
+        missing.tables().forEach(it -> all.add(withoutConsumer(it.source(), FAILED, String.join(" ", it.problems()))));
         all.sort(Comparator.comparing(CdcStatus::table));
         return all;
     }
 
-    private static CdcStatus of(ShadowTable shadow, OffsetDateTime now, String state, Schedule.Entry entry)
-            throws SQLException {
-        ShadowTable.Backlog backlog = shadow.backlog(entry.position(), now);
-        return new CdcStatus(
-                shadow.source().display(entry.table()),
-                entry.consumer(),
-                state,
-                backlog.rows(),
-                backlog.age(),
-                entry.rejects(),
-                entry.syncedAt(),
-                entry.failure());
+    /** Whether it is going, and has something left to do. */
+    boolean isBehind() {
+        return problem.isEmpty() && (backlog > 0 || !state.equals(nameOf(Schedule.Stage.FOLLOWING)));
+    }
+
+    private static CdcStatus withoutConsumer(String table, String state, String problem) {
+        return new CdcStatus(table, "", state, 0, Duration.ZERO, 0, "", problem);
+    }
+
+    private record Place(ShadowTable shadow, Schedule.Entry entry) {}
+
+    /** Only the tables that have a backlog cost a query. */
+    private static List<CdcStatus> ofCaptured(
+            Database source, List<Captured> tables, Map<TableName, List<Schedule.Entry>> entries) throws SQLException {
+        Positions positions = source.dialect().capture().positions();
+        List<Place> places = new ArrayList<>();
+        for (Captured table : tables) {
+            Schedule.Entry nobody = Schedule.Entry.starting(
+                    table.registration(), "", Schedule.Stage.COPYING, positions.beginning(), 0, Duration.ZERO);
+            entries.getOrDefault(table.name(), List.of(nobody))
+                    .forEach(entry -> places.add(new Place(new ShadowTable(source, table), entry)));
+        }
+        Set<Schedule.Entry> behind = ShadowTable.having(
+                        source,
+                        places,
+                        it -> it.shadow().table().shadow().name(),
+                        it -> positions.after(it.entry().position()))
+                .stream()
+                .map(Place::entry)
+                .collect(Collectors.toSet());
+        OffsetDateTime now = source.get(source.dialect().server()::now);
+        List<CdcStatus> all = new ArrayList<>();
+        for (Place place : places) {
+            Schedule.Entry entry = place.entry();
+            ShadowTable.Backlog backlog = behind.contains(entry)
+                    ? place.shadow().backlog(entry.position(), now)
+                    : new ShadowTable.Backlog(0, Duration.ZERO);
+            all.add(new CdcStatus(
+                    source.display(entry.table()),
+                    entry.consumer(),
+                    stateOf(entry, place.shadow().table().registration()),
+                    backlog.rows(),
+                    backlog.age(),
+                    entry.rejects(),
+                    entry.syncedAt(),
+                    entry.failure()));
+        }
+        return all;
+    }
+
+    private static String stateOf(Schedule.Entry entry, Registration table) {
+        if (entry.consumer().isEmpty()) {
+            return "waiting";
+        }
+        if (!entry.failure().isEmpty()) {
+            return FAILED;
+        }
+        return nameOf(entry.gaps() == table.gaps() ? entry.stage() : Schedule.Stage.COMPARING);
+    }
+
+    private static String nameOf(Schedule.Stage stage) {
+        return Names.lower(stage.name());
     }
 }

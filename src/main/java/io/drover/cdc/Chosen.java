@@ -1,5 +1,14 @@
 package io.drover.cdc;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+import io.drover.plan.Refusal;
+import io.drover.state.Registry;
+import java.util.LinkedHashSet;
+
 import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
 import io.drover.job.CdcOptions;
@@ -19,18 +28,47 @@ import java.util.Objects;
  */
 record Chosen(TableSpec spec, TableName table, boolean isNamed) {
 
-    /** The job's tables. A pattern that names none fails in the report. */
+    /** The job's tables, and those captured for it that have since gone. A pattern that names none fails in the report. */
     static List<Chosen> of(Job job, Database source, JobReport report) throws SQLException {
         Selection selection = new Selection(job, source);
-        selection
-                .missing()
-                .forEach(refusal -> report.table(refusal.source(), "", 0).fail(refusal.cause()));
-        return selection.picks().stream()
-                .map(pick -> new Chosen(
-                        pick.spec(),
-                        pick.source(),
-                        !TablePattern.parse(pick.spec().pattern()).hasWildcard()))
+        List<Chosen> chosen = new ArrayList<>();
+        selection.picks().forEach(pick -> chosen.add(of(pick.spec(), pick.source())));
+        Map<String, Refusal> missing = new LinkedHashMap<>();
+        selection.missing().forEach(refusal -> missing.put(refusal.source(), refusal));
+        List<TableSpec> open = job.tables().stream()
+                .filter(spec -> missing.containsKey(spec.pattern())
+                        || TablePattern.parse(spec.pattern()).hasWildcard())
                 .toList();
+        for (TableName table : open.isEmpty() ? List.<TableName>of() : gone(source, chosen)) {
+            open.stream()
+                    .filter(spec -> matches(spec.pattern(), table))
+                    .findFirst()
+                    .filter(spec -> job.exclude().stream().noneMatch(pattern -> matches(pattern, table)))
+                    .ifPresent(spec -> {
+                        chosen.add(of(spec, table));
+                        missing.remove(spec.pattern());
+                    });
+        }
+        missing.values().forEach(refusal -> report.table(refusal.source(), "", 0).fail(refusal.cause()));
+        return chosen;
+    }
+
+    private static Chosen of(TableSpec spec, TableName table) {
+        return new Chosen(spec, table, !TablePattern.parse(spec.pattern()).hasWildcard());
+    }
+
+    private static boolean matches(String pattern, TableName table) {
+        return TablePattern.parse(pattern).matches(table);
+    }
+
+    /** The captured tables that no longer exist. */
+    private static List<TableName> gone(Database source, List<Chosen> present) throws SQLException {
+        Set<TableName> gone = new LinkedHashSet<>(new Registry(source).read().keySet());
+        present.forEach(it -> gone.remove(it.table()));
+        for (String schema : gone.stream().map(TableName::schema).distinct().toList()) {
+            source.tables(schema).forEach(gone::remove);
+        }
+        return List.copyOf(gone);
     }
 
     CdcOptions options() {

@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.stream.Collectors;
+
 import io.drover.apply.Counters;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -92,22 +94,25 @@ public final class Cutover {
             }
             awaitFollower();
         }
-        drained.tables().stream()
-                .filter(table -> table.outcome() == TableReport.Outcome.FAILED)
-                .forEach(table -> table.problems().forEach(problem -> report.problem(table.source() + ": " + problem)));
+        for (TableReport table : drained.tables()) {
+            if (table.outcome() == TableReport.Outcome.FAILED) {
+                table.problems().forEach(report.table(table.source(), "", 0)::fail);
+            }
+        }
         if (drained.tally().rejected() > 0) {
             report.problem("Rejected rows: " + drained.tally().rejected() + ". \"drover rejects list\" says why.");
         }
     }
 
     private void awaitFollower() throws SQLException {
+        Set<List<String>> own = ownPlaces();
         long least = Long.MAX_VALUE;
         for (long since = System.nanoTime();
                 System.nanoTime() - since < PATIENCE.toNanos();
                 Pace.sleep(Duration.ofMillis(250))) {
             long left = CdcStatus.of(job.job(), source).stream()
-                    .filter(status -> status.problem().isEmpty())
-                    .mapToLong(status -> status.backlog() + (status.state().matches("copying|comparing") ? 1 : 0))
+                    .filter(status -> own.contains(List.of(status.table(), status.consumer())) && status.isBehind())
+                    .mapToLong(status -> 1 + status.backlog())
                     .sum();
             if (left == 0) {
                 return;
@@ -116,6 +121,22 @@ public final class Cutover {
             least = Math.min(least, left);
         }
         report.problem("Another process follows this job, and the backlog has not gone: see \"drover cdc status\".");
+    }
+
+    /** Each table with what the schedule calls this target. The backlog of other consumers is no reason to wait. */
+    private Set<List<String>> ownPlaces() throws SQLException {
+        TableStates states = TableStates.read(target);
+        var attachments = Attachment.readAll(target, states);
+        List<Captured> tables = new Audit(source, Chosen.of(job.job(), source, report)).captured();
+        return new TargetPlans(job, tables, states, true)
+                .planned().stream()
+                        .map(it -> List.of(
+                                source.display(it.table().name()),
+                                attachments
+                                        .apply(states.of(it.plan().name()), it.table().registration())
+                                        .map(Attachment::consumer)
+                                        .orElseGet(() -> Target.consumerName(target, it.plan().spec()))))
+                        .collect(Collectors.toSet());
     }
 
     private void verify(List<Planned> tables) {

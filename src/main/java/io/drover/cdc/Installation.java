@@ -89,7 +89,7 @@ final class Installation {
                 && before != null
                 && before.key().equals(after.key())
                 && before.images() == after.images();
-        List<Trigger> present = presentTriggers(before);
+        List<Trigger> present = survey.triggersOf(table, shadow.name());
 
         if (isReusable) {
             statements.addAll(mending(source, shadow, Objects.requireNonNull(stored)));
@@ -123,16 +123,6 @@ final class Installation {
                 .filter(trigger ->
                         !after.triggers().contains(survey.keyOf(trigger.table().schema(), trigger.name())))
                 .forEach(this::drop);
-    }
-
-    private List<Trigger> presentTriggers(@Nullable Registration registered) {
-        return Stream.concat(
-                        survey.writingTo(shadow.name()).stream(),
-                        Stream.ofNullable(registered)
-                                .flatMap(it -> it.triggers().stream())
-                                .flatMap(key -> survey.trigger(key).stream()))
-                .distinct()
-                .toList();
     }
 
     private void drop(Trigger trigger) {

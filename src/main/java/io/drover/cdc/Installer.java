@@ -1,5 +1,8 @@
 package io.drover.cdc;
 
+import java.util.function.BinaryOperator;
+import java.util.Comparator;
+
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
@@ -38,69 +41,77 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code cdc install} and {@code uninstall}. */
+/** {@code cdc install}. */
 public final class Installer {
     private final Database source;
     private final Capture capture;
-    private final Registry registry;
-    private final JobReport report;
-    private final Consumer<String> teller;
-    private final boolean dryRun;
+    private final Alterations work;
 
-    /** The teller gets what a person should see before it happens: the whole script, in a dry run. */
-    public Installer(Database source, JobReport report, boolean dryRun, Consumer<String> teller) {
-        this.source = source;
+    public Installer(Alterations work) {
+        this.source = work.source();
         this.capture = source.dialect().capture();
-        this.registry = new Registry(source);
-        this.report = report;
-        this.teller = teller;
-        this.dryRun = dryRun;
+        this.work = work;
     }
 
-    /** Installs for all of the job's tables, or for none if any is refused. */
-    public void install(Job job, boolean adopt) throws SQLException {
-        List<Chosen> chosen = distinct(job);
+    /** Installs for all tables of these jobs, which share the source, or for none if any is refused. */
+    public void install(List<Job> jobs, boolean adopt) throws SQLException {
+        List<Chosen> chosen = mostDemanding(jobs);
+        Map<TableName, Installation> plans = plan(chosen, adopt);
+        if (work.hasFailed()) {
+            plans.keySet().forEach(table -> work.reportOf(table).end(TableReport.Outcome.SKIPPED));
+            work.report().problem("Nothing was installed: mend that, or leave those tables out with --exclude.");
+            return;
+        }
+        plans.forEach(this::listReplaced);
+        work.run(new Registry(source).creation());
+        plans.forEach((table, plan) -> work.carryOut(table, plan.statements()));
+        if (!work.isDryRun()) {
+            Audit.mending(
+                    source,
+                    chosen.stream()
+                            .filter(table -> work.reportOf(table.table()).outcome() != TableReport.Outcome.FAILED)
+                            .toList());
+        }
+    }
+
+    /** Each table once: as a job that wants images has it, or else one that names a key. */
+    private List<Chosen> mostDemanding(List<Job> jobs) throws SQLException {
+        Comparator<Chosen> demands = Comparator.comparing((Chosen it) -> it.options().images())
+                .thenComparing(it -> !it.spec().sync().key().isEmpty());
+        Map<TableName, Chosen> tables = new LinkedHashMap<>();
+        for (Job job : jobs) {
+            Chosen.of(job, source, work.report())
+                    .forEach(it -> tables.merge(it.table(), it, BinaryOperator.maxBy(demands)));
+        }
+        return List.copyOf(tables.values());
+    }
+
+    private Map<TableName, Installation> plan(List<Chosen> chosen, boolean adopt) throws SQLException {
         Map<TableName, TableName> shadowNames = shadowNames(chosen);
         List<TableName> further = shadowNames.values().stream()
                 .flatMap(name -> Stream.of(name, Installation.setAside(source.syntax(), name)))
                 .toList();
         Survey survey = new Survey(source, shadowNames.keySet(), further);
         List<Shadow> shadows = new ArrayList<>();
-        for (Chosen table : chosen) {
-            attempt(
-                    table.table(),
-                    () -> shadows.add(
-                            design(table, Objects.requireNonNull(shadowNames.get(table.table())), survey, adopt)));
+        for (Chosen it : chosen) {
+            Table table = survey.table(it.table()).orElse(null);
+            TableName shadow = Objects.requireNonNull(shadowNames.get(it.table()));
+            if (table == null) {
+                work.reportOf(it.table()).problem(Audit.GONE);
+                work.reportOf(it.table()).end(TableReport.Outcome.SKIPPED);
+            } else {
+                work.attempt(it.table(), () -> shadows.add(design(it, table, shadow, survey, adopt)));
+            }
         }
         Map<TableName, List<Trigger.Design>> designs = capture.design(source::query, shadows);
         Map<TableName, Installation> plans = new LinkedHashMap<>();
         for (Shadow shadow : shadows) {
             TableName table = shadow.table().name();
-            attempt(
+            work.attempt(
                     table,
                     () -> plans.put(table, new Installation(source, survey, shadow, Audit.designsOf(designs, shadow))));
         }
-        if (report.result() == JobReport.Result.FAILED) {
-            plans.keySet().forEach(table -> reportOf(table).end(TableReport.Outcome.SKIPPED));
-            report.problem("Nothing was installed: mend that, or leave those tables out with --exclude.");
-            return;
-        }
-        run(registry.creation());
-        plans.forEach((table, plan) -> attempt(table, () -> carryOut(table, plan)));
-        if (!dryRun) {
-            Audit.mending(
-                    source,
-                    chosen.stream()
-                            .filter(table -> reportOf(table.table()).outcome() != TableReport.Outcome.FAILED)
-                            .toList());
-        }
-    }
-
-    private List<Chosen> distinct(Job job) throws SQLException {
-        Set<TableName> seen = new HashSet<>();
-        return Chosen.of(job, source, report).stream()
-                .filter(table -> seen.add(table.table()))
-                .toList();
+        return plans;
     }
 
     /** A hand-made one may be spelled in another letter case. */
@@ -128,9 +139,7 @@ public final class Installer {
         return names;
     }
 
-    private Shadow design(Chosen chosen, TableName name, Survey survey, boolean adopt) throws SQLException {
-        Table table = survey.table(chosen.table())
-                .orElseThrow(() -> new DroverException("It was dropped just now: run the command again."));
+    private Shadow design(Chosen chosen, Table table, TableName name, Survey survey, boolean adopt) throws SQLException {
         Optional<Registration> before = survey.registration(chosen.table());
         Optional<Table> handMade = survey.table(name).filter(Installation::isHandMade);
         if (handMade.isPresent() && !adopt) {
@@ -152,10 +161,10 @@ public final class Installer {
             if (finding.blocking()) {
                 throw new DroverException(finding.message());
             }
-            reportOf(table.name()).note(finding.message());
+            work.reportOf(table.name()).note(finding.message());
         }
         if (table.primaryKey().isEmpty()) {
-            reportOf(table.name())
+            work.reportOf(table.name())
                     .note("It has no primary key, so changes are recorded by "
                             + shadow.key().stream().map(Column::name).collect(Collectors.joining(", "))
                             + ". Uninstall before dropping or renaming one of these.");
@@ -163,101 +172,13 @@ public final class Installer {
         return shadow;
     }
 
-    private void carryOut(TableName table, Installation plan) throws SQLException {
+    private void listReplaced(TableName table, Installation plan) {
         for (Trigger trigger : plan.replaced()) {
-            String line = Values.printable("Replacing the trigger " + trigger.name() + " on "
-                    + source.display(trigger.table()) + ", which reads:");
-            Stream.concat(Stream.of(line), trigger.body().lines().map(text -> "    " + text))
-                    .forEach(text -> teller.accept(dryRun ? "-- " + text : text));
-            reportOf(table)
+            work.remark("Replacing the trigger " + trigger.name() + " on " + source.display(trigger.table())
+                    + ", which reads:");
+            trigger.body().strip().lines().forEach(line -> work.remark("    " + line.replace("\t", "    ")));
+            work.reportOf(table)
                     .note("The first drain compares its target with it, since hand-made triggers miss old keys.");
         }
-        run(plan.statements());
-        reportOf(table).end(plan.statements().isEmpty() ? TableReport.Outcome.SKIPPED : TableReport.Outcome.DONE);
-    }
-
-    /** Removes the capture of the job's tables, or only one consumer's place in it. The last table takes all with it. */
-    public void uninstall(Job job, @Nullable String consumer) throws SQLException {
-        List<TableName> tables = new Registry(source)
-                .read().keySet().stream().filter(table -> isNamed(job, table)).toList();
-        Survey survey = new Survey(source, tables, List.of());
-        Schedule schedule = new Schedule(source);
-        Map<TableName, List<Schedule.Entry>> entries = schedule.read(tables);
-        for (TableName table : tables) {
-            List<Schedule.Entry> leaving = entries.getOrDefault(table, List.of()).stream()
-                    .filter(entry -> consumer == null || entry.consumer().equals(consumer))
-                    .toList();
-            attempt(table, () -> {
-                run(StateRemoval.of(
-                        source,
-                        leaving.stream()
-                                .map(entry -> Sinks.seatOf(source, entry.table(), entry.consumer()))
-                                .toList()));
-                run(
-                        consumer == null
-                                ? removal(survey, survey.registration(table).orElseThrow())
-                                : leaving.stream().map(schedule::deletion).toList());
-                reportOf(table)
-                        .end(
-                                consumer != null && leaving.isEmpty()
-                                        ? TableReport.Outcome.SKIPPED
-                                        : TableReport.Outcome.DONE);
-            });
-        }
-        if (consumer != null
-                && report.tables().stream().allMatch(table -> table.outcome() == TableReport.Outcome.SKIPPED)) {
-            throw new ConfigException("No table has the consumer " + consumer + ": \"drover cdc status\" lists them.");
-        }
-        if (consumer == null
-                && report.result() != JobReport.Result.FAILED
-                && tables.size() == survey.registrations().size()) {
-            run(registry.removal());
-            run(tables.isEmpty() ? List.of() : StateRemoval.ofUnusedTables(source));
-        }
-    }
-
-    /** By the patterns alone, since the table itself may be gone. */
-    private boolean isNamed(Job job, TableName table) {
-        return job.tables().stream()
-                        .anyMatch(spec -> TablePattern.parse(spec.pattern()).matches(table))
-                && job.exclude().stream()
-                        .noneMatch(pattern -> TablePattern.parse(pattern).matches(table));
-    }
-
-    private List<String> removal(Survey survey, Registration it) {
-        List<String> statements = new ArrayList<>();
-        boolean isOwn =
-                survey.table(it.shadow()).filter(Installation::isHandMade).isEmpty();
-        Stream.concat(
-                        it.triggers().stream().flatMap(key -> survey.trigger(key).stream()),
-                        survey.writingTo(it.shadow()).stream())
-                .filter(trigger -> Capture.isOwn(trigger.name()))
-                .distinct()
-                .forEach(trigger -> statements.addAll(trigger.drop()));
-        if (isOwn && survey.table(it.shadow()).isPresent()) {
-            statements.addAll(capture.dropShadow(it.shadow()));
-        }
-        statements.addAll(registry.deletion(it.table()));
-        return statements;
-    }
-
-    private void run(List<String> statements) throws SQLException {
-        if (dryRun) {
-            statements.forEach(statement -> teller.accept(capture.inScript(statement)));
-        } else {
-            PatientDdl.run(source, statements);
-        }
-    }
-
-    private void attempt(TableName table, Breaker.Step step) {
-        try {
-            step.run();
-        } catch (SQLException | DroverException e) {
-            reportOf(table).fail(Failures.sentence(e));
-        }
-    }
-
-    private TableReport reportOf(TableName table) {
-        return report.table(source.display(table), "", 0);
     }
 }

@@ -17,8 +17,16 @@ final class PatientDdl {
     private PatientDdl() {}
 
     static void run(Database database, List<String> statements) throws SQLException {
+        run(database, statements, () -> {});
+    }
+
+    /** The listener hears of each statement that has to wait, once. */
+    static void run(Database database, List<String> statements, Runnable onWait) throws SQLException {
         for (String statement : statements) {
             for (int attempt = 1; !run(database, statement, attempt); attempt++) {
+                if (attempt == 1) {
+                    onWait.run();
+                }
                 Pace.sleep(PAUSE);
             }
         }

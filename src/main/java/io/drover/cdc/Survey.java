@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.stream.Stream;
+
 import io.drover.dialect.Capture;
 import io.drover.dialect.Database;
 import io.drover.dialect.Trigger;
@@ -89,14 +91,23 @@ final class Survey {
         return Optional.ofNullable(ownTriggers.get(key));
     }
 
+    /** The triggers that are registered for a table, and all others that write to its shadow table. */
+    List<Trigger> triggersOf(TableName table, TableName shadow) {
+        Stream<Trigger> registered = registration(table).stream()
+                .flatMap(it -> it.triggers().stream())
+                .flatMap(key -> trigger(key).stream());
+        return Stream.concat(writingTo(shadow).stream(), registered).distinct().toList();
+    }
+
     /** The triggers, whoever made them, whose text names a shadow table. */
-    List<Trigger> writingTo(TableName shadow) {
+    private List<Trigger> writingTo(TableName shadow) {
         String name = Names.lower(shadow.name());
+        String qualified = source.syntax().quote(shadow);
         String quoted = Names.lower(source.syntax().quote(shadow.name()));
         Pattern word = Pattern.compile("(?<![\\p{L}\\p{N}_$#])" + Pattern.quote(name) + "(?![\\p{L}\\p{N}_$#-])");
         return triggers.stream()
                 .filter(trigger -> Capture.isOwn(trigger.name())
-                        ? trigger.body().contains(source.syntax().quote(shadow))
+                        ? trigger.body().contains(qualified)
                         : trigger.table().schema().equals(shadow.schema())
                                 && (Names.lower(trigger.body()).contains(quoted)
                                         || word.matcher(Names.lower(trigger.body()))

@@ -1,5 +1,8 @@
 package io.drover.cdc;
 
+import io.drover.plan.TablePlan;
+import java.util.function.Function;
+
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -54,12 +57,12 @@ final class WayBack {
                 null,
                 tables.stream().map(this::reversed).toList(),
                 List.of());
-        if (succeeds(report -> new Installer(live, report, false, line -> {}).install(back, false))) {
+        if (succeeds(report -> new Installer(Alterations.unheard(live, report)).install(List.of(back), false))) {
             enterAsInStep(back);
             Job forward = job.job()
                     .withTables(
                             tables.stream().map(table -> table.plan().spec()).toList());
-            if (succeeds(report -> new Installer(old, report, false, line -> {}).uninstall(forward, null))) {
+            if (succeeds(report -> new Uninstaller(Alterations.unheard(old, report)).uninstall(List.of(forward)))) {
                 job.report()
                         .note(
                                 "Changes are now captured at the target, and no longer at the source. To keep the way back open, run \"drover cdc follow\" with --from and --to swapped.");
@@ -79,36 +82,40 @@ final class WayBack {
     private void enterAsInStep(Job back) throws SQLException {
         JobRun run = new JobRun(back, live, old, false, new JobReport(back.name()));
         List<Captured> captured = new Audit(live, Chosen.of(back, live, run.report())).captured();
-        Map<TableName, List<Schedule.Entry>> entered =
-                new Schedule(live).read(captured.stream().map(Captured::name).toList());
+        Map<TableName, Planned> returning = new TargetPlans(run, captured, TableStates.read(old), true)
+                .planned().stream().collect(Collectors.toMap(it -> it.table().name(), Function.identity()));
+        Schedule schedule = new Schedule(live);
+        Map<TableName, List<Schedule.Entry>> entered = schedule.read(returning.keySet());
         String consumer = Target.consumerName(old, back.tables().get(0));
-        for (Captured table : captured) {
-            if (entered.getOrDefault(table.name(), List.of()).stream()
-                    .noneMatch(entry -> entry.consumer().equals(consumer))) {
-                Schedule.Entry entry = Schedule.Entry.starting(
-                        table.registration(),
-                        consumer,
-                        Schedule.Stage.FOLLOWING,
-                        new ShadowTable(live, table).positions().beginning(),
-                        0,
-                        CdcOptions.DEFAULT.retain());
-                live.transaction(connection -> new Schedule(live).add(connection, entry));
-            }
-        }
-        Map<TableName, TableName> leadsTo = new TargetPlans(run, captured, TableStates.read(old), true)
-                .planned().stream()
-                        .collect(Collectors.toMap(
-                                table -> table.table().name(),
-                                table -> table.plan().name()));
         for (Planned table : tables) {
-            if (!table.table().name().equals(leadsTo.get(table.plan().name()))) {
+            Planned reverse = returning.get(table.plan().name());
+            if (reverse == null || !reverse.plan().name().equals(table.table().name()) || !isPlain(table.plan())) {
                 job.report()
                         .note("The way back from " + live.display(table.plan().name())
-                                + " needs a job that names the target "
-                                + table.table().name()
-                                + ", and undoes this job's columns. Its first run needs --replace.");
+                                + " needs a job that has the target "
+                                + old.display(table.table().name())
+                                + ", and undoes this job's columns and conditions. Its first run needs --replace.");
+            } else if (entered.getOrDefault(reverse.table().name(), List.of()).stream()
+                    .noneMatch(entry -> entry.consumer().equals(consumer))) {
+                Schedule.Entry entry = Schedule.Entry.starting(
+                        reverse.table().registration(),
+                        consumer,
+                        Schedule.Stage.FOLLOWING,
+                        live.dialect().capture().positions().beginning(),
+                        0,
+                        CdcOptions.DEFAULT.retain());
+                live.transaction(connection -> schedule.add(connection, entry));
             }
         }
+    }
+
+    /** Whether the target has all of the source as it is. If not, writing it back would spoil or delete old rows. */
+    private static boolean isPlain(TablePlan plan) {
+        return plan.spec().where() == null
+                && plan.spec().sync().targetWhere() == null
+                && plan.source().columns().stream()
+                        .filter(column -> !column.computed())
+                        .allMatch(column -> plan.fields().stream().anyMatch(field -> field.passes(column.name())));
     }
 
     private interface Step {

@@ -11,12 +11,12 @@ import picocli.CommandLine.Option;
         name = "cdc",
         description = "Capture changes with triggers, and take them to a database, Kafka or a route.",
         subcommands = {
-            CdcInstallCommand.class,
+            CdcSetUpCommand.Install.class,
             CdcCommand.Drain.class,
             CdcCommand.Follow.class,
             CdcStatusCommand.class,
             CdcCommand.CutOver.class,
-            CdcInstallCommand.Uninstall.class
+            CdcSetUpCommand.Uninstall.class
         })
 final class CdcCommand {
 

@@ -32,7 +32,7 @@ abstract class CdcJobCommand extends FolderCommand {
             names = "--capture",
             paramLabel = "keys|rows",
             description = "What the triggers keep: keys (default), or each row before and after.")
-    private String capture = "keys";
+    private @Nullable String capture;
 
     @Option(
             names = "--retain",
@@ -56,7 +56,7 @@ abstract class CdcJobCommand extends FolderCommand {
     public Integer call() throws Exception {
         Project project = project();
         List<Job> given = ends.areGiven() ? List.of(ends.captureJob(project, options())) : List.of();
-        if (given.isEmpty() ? brokers != null || retain != null || !capture.equals("keys") : !names.isEmpty()) {
+        if (given.isEmpty() ? brokers != null || retain != null || capture != null : !names.isEmpty()) {
             throw new ConfigException(
                     "Describe a job by --from and the other flags, or name jobs of drover.yaml, but not both.");
         }
@@ -75,11 +75,11 @@ abstract class CdcJobCommand extends FolderCommand {
     }
 
     private CdcOptions options() {
-        if (!List.of("keys", "rows").contains(capture)) {
+        if (capture != null && !List.of("keys", "rows").contains(capture)) {
             throw new ConfigException("--capture takes keys or rows.");
         }
         return new CdcOptions(
-                capture.equals("rows"),
+                "rows".equals(capture),
                 retain == null ? CdcOptions.DEFAULT.retain() : Durations.parse(retain),
                 brokers == null ? null : KafkaOptions.of(brokers));
     }

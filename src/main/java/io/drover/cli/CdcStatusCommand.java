@@ -47,7 +47,9 @@ final class CdcStatusCommand extends CdcJobCommand {
         grid.lines().forEach(out()::println);
         all.stream()
                 .filter(status -> !status.problem().isEmpty())
-                .forEach(status -> out().println(Values.printable(status.table() + ": " + status.problem())));
+                .map(status -> Values.printable(status.table() + ": " + status.problem()))
+                .distinct()
+                .forEach(out()::println);
     }
 
     private static Map<String, Object> toJson(CdcStatus status) {

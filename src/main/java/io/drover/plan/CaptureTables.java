@@ -1,5 +1,9 @@
 package io.drover.plan;
 
+import java.util.Map;
+
+import io.drover.dialect.Shadow;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Syntax;
 import io.drover.model.Names;
@@ -16,11 +20,13 @@ import java.util.stream.Collectors;
 
 /** The tables that serve change capture, which a wildcard does not take for the user's. */
 public final class CaptureTables {
+    private static final String PREFIX = "cdc_";
+
     private CaptureTables() {}
 
     /** What the shadow table of a table is called. */
     public static TableName shadowOf(Syntax syntax, TableName table) {
-        return table.withName(syntax.legalName(syntax.fold("cdc_") + table.name()));
+        return table.withName(syntax.legalName(syntax.fold(PREFIX) + table.name()));
     }
 
     /** The schedule table of a hand-made set-up of this source, if it is among these. */
@@ -30,24 +36,36 @@ public final class CaptureTables {
 
     /** Drover's shadow tables; and for a job that captures, or once one was adopted, what looks hand-made. */
     static Set<TableName> among(List<TableName> tables, Database source, boolean captures) throws SQLException {
-        Collection<Registration> registered = tables.stream().anyMatch(TableName::isDrovers)
-                ? new Registry(source).read().values()
-                : List.of();
-        Set<TableName> serving =
-                registered.stream().map(Registration::shadow).collect(Collectors.toCollection(HashSet::new));
-        if (captures || registered.stream().anyMatch(Registration::adopted)) {
-            Set<String> shadows = tables.stream()
-                    .map(table -> TargetNames.folded(shadowOf(source.syntax(), table)))
-                    .collect(Collectors.toSet());
-            List<TableName> found = tables.stream()
-                    .filter(table -> shadows.contains(TargetNames.folded(table)))
-                    .toList();
-            serving.addAll(found);
-            boolean isHandMade = registered.isEmpty()
-                    ? !found.isEmpty()
-                    : registered.stream().anyMatch(Registration::adopted);
-            handMadeSchedule(source, isHandMade ? tables : List.of()).ifPresent(serving::add);
+        List<TableName> suspects = tables.stream()
+                .filter(table -> Names.lower(table.name()).startsWith(PREFIX))
+                .toList();
+        if (suspects.isEmpty()) {
+            return Set.of();
         }
+        Map<TableName, Registration> registered =
+                tables.stream().anyMatch(TableName::isDrovers) ? new Registry(source).read() : Map.of();
+        Set<TableName> serving =
+                registered.values().stream().map(Registration::shadow).collect(Collectors.toCollection(HashSet::new));
+        boolean adopted = registered.values().stream().anyMatch(Registration::adopted);
+        Set<String> usualNames = tables.stream()
+                .map(table -> TargetNames.folded(shadowOf(source.syntax(), table)))
+                .collect(Collectors.toSet());
+        // The registry of others may stand in a schema that this login does not start in.
+        List<TableName> others = suspects.stream()
+                .filter(table -> !serving.contains(table) && !registered.containsKey(table))
+                .toList();
+        boolean hasHandMade = adopted;
+        for (var table : source.describe(others).values()) {
+            if (table.findColumn(Shadow.BATCH).isPresent()) {
+                serving.add(table.name());
+            } else if ((captures || adopted)
+                    && table.findColumn(Shadow.OPERATION).isPresent()
+                    && usualNames.contains(TargetNames.folded(table.name()))) {
+                serving.add(table.name());
+                hasHandMade = true;
+            }
+        }
+        handMadeSchedule(source, hasHandMade ? tables : List.of()).ifPresent(serving::add);
         return serving;
     }
 }

@@ -136,6 +136,11 @@ public final class Registry {
                 fingerprint,
                 gaps,
                 seen.gaps()));
+        if (seen.fingerprint().equals(Registration.BROKEN)) {
+            // What had stopped its consumers has been mended.
+            source.run(connection ->
+                    Sql.execute(connection, "UPDATE drover_schedule SET failure = NULL" + where(seen.table())));
+        }
         return seen.withFingerprint(fingerprint, gaps);
     }
 

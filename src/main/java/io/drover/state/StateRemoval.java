@@ -1,5 +1,8 @@
 package io.drover.state;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import io.drover.dialect.Database;
 import io.drover.model.TableName;
 import java.sql.SQLException;
@@ -22,9 +25,13 @@ public final class StateRemoval {
                         .toList();
     }
 
-    /** Drops the state tables, if they say nothing of any table. */
-    public static List<String> ofUnusedTables(Database database) throws SQLException {
+    /** Drops the state tables, if they say nothing of any table but these. */
+    public static List<String> ofTablesWithOnly(Database database, List<TableName> seats) throws SQLException {
         TableStates states = TableStates.read(database);
-        return states.isStored() && states.all().isEmpty() ? new StateSchema(database).removal() : List.of();
+        Set<String> ids =
+                seats.stream().map(seat -> TableState.idOf(database, seat)).collect(Collectors.toSet());
+        return states.isStored() && states.all().stream().allMatch(state -> ids.contains(state.id()))
+                ? new StateSchema(database).removal()
+                : List.of();
     }
 }

@@ -1,0 +1,66 @@
+package io.drover.cdc;
+
+import io.drover.dialect.Database;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.util.List;
+import java.sql.SQLException;
+import io.drover.model.TableName;
+import io.drover.model.Values;
+
+import io.drover.apply.Breaker;
+import io.drover.apply.JobReport;
+import io.drover.apply.TableReport;
+import java.util.function.Consumer;
+
+/**
+ * The statements of an install or an uninstall on their way to the source, and how each table fares.
+ *
+ * @param teller gets what a person should see before it happens: in a dry run, the whole script
+ */
+public record Alterations(Database source, JobReport report, boolean isDryRun, Consumer<String> teller) {
+    static Alterations unheard(Database source, JobReport report) {
+        return new Alterations(source, report, false, line -> {});
+    }
+
+    /** Tells one line, which in a script is a comment. */
+    void remark(String line) {
+        teller.accept((isDryRun ? "-- " : "") + Values.printable(line));
+    }
+
+    void run(List<String> statements) throws SQLException {
+        run(statements, source.label());
+    }
+
+    /** Runs all that one table needs, and reports how that went. */
+    void carryOut(TableName table, List<String> statements) {
+        attempt(table, () -> {
+            run(statements, source.display(table));
+            reportOf(table).end(statements.isEmpty() ? TableReport.Outcome.SKIPPED : TableReport.Outcome.DONE);
+        });
+    }
+
+    private void run(List<String> statements, String subject) throws SQLException {
+        if (isDryRun) {
+            statements.forEach(statement -> teller.accept(source.dialect().capture().inScript(statement)));
+        } else {
+            PatientDdl.run(source, statements, () -> remark(subject + ": waiting for open transactions to end."));
+        }
+    }
+
+    void attempt(TableName table, Breaker.Step step) {
+        try {
+            step.run();
+        } catch (SQLException | DroverException e) {
+            reportOf(table).fail(Failures.sentence(e));
+        }
+    }
+
+    boolean hasFailed() {
+        return report.result() == JobReport.Result.FAILED;
+    }
+
+    TableReport reportOf(TableName table) {
+        return report.table(source.display(table), "", 0);
+    }
+}

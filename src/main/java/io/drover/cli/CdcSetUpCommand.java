@@ -1,0 +1,127 @@
+package io.drover.cli;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.drover.model.ConfigException;
+import io.drover.dialect.Database;
+import io.drover.job.Job;
+import io.drover.model.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import io.drover.model.Values;
+
+import io.drover.apply.JobReport;
+import io.drover.apply.TableReport;
+import io.drover.cdc.Alterations;
+import io.drover.cdc.Installer;
+import io.drover.cdc.Uninstaller;
+import io.drover.job.Endpoint;
+import io.drover.service.Pipeline;
+import java.io.PrintWriter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The commands that change a source's triggers. Jobs that share a source are taken together, as they share those. */
+abstract class CdcSetUpCommand extends CdcJobCommand {
+    @Option(names = "--dry-run", description = "Print the SQL for a DBA, and run none.")
+    private boolean dryRun;
+
+    abstract void alter(Alterations work, List<Job> jobs) throws SQLException;
+
+    /** What was done to a table. */
+    abstract String deed();
+
+    /** Standard output has the script of a dry run, and nothing else. */
+    @Override
+    int run(Pipeline pipeline, List<Job> jobs) throws SQLException {
+        if (dryRun && json) {
+            throw new ConfigException("--dry-run prints a script, and no JSON: leave out one of the two flags.");
+        }
+        Map<Endpoint, List<Job>> bySource = withTriggers(jobs).stream()
+                .collect(Collectors.groupingBy(Job::from, LinkedHashMap::new, Collectors.toList()));
+        List<JobReport> reports = new ArrayList<>();
+        PrintWriter words = dryRun || json ? err() : out();
+        for (List<Job> group : bySource.values()) {
+            JobReport report = new JobReport(group.stream().map(Job::name).collect(Collectors.joining(", ")));
+            Database source = pipeline.databases().get(group.get(0).from());
+            if (dryRun) {
+                printPreamble(source);
+            }
+            alter(new Alterations(source, report, dryRun, (dryRun ? out() : words)::println), group);
+            print(report, words);
+            reports.add(report);
+        }
+        if (json) {
+            out().println(Json.write(
+                    Map.of("jobs", reports.stream().map(Summary::toJson).toList())));
+        }
+        return ExitStatus.of(reports);
+    }
+
+    private void printPreamble(Database source) {
+        out().println(Values.printable("-- Run this in the database " + source.facts().database()
+                + ", with " + source.facts().schema() + " as the default schema."));
+        source.dialect()
+                .ddl()
+                .scriptPreamble()
+                .forEach(statement -> out().println(source.dialect().capture().inScript(statement)));
+    }
+
+    private void print(JobReport report, PrintWriter words) {
+        for (TableReport table : report.tables()) {
+            if (!dryRun && table.problems().isEmpty()) {
+                words.println(Values.printable(
+                        table.source() + ": " + (table.outcome() == TableReport.Outcome.DONE ? deed() : "unchanged")));
+            }
+            table.notes().forEach(note -> words.println(Values.printable(table.source() + ": " + note)));
+            table.problems().forEach(problem -> err().println(Values.printable(table.source() + ": " + problem)));
+        }
+        if (report.tables().isEmpty()) {
+            words.println("No table needs a change.");
+        }
+        report.notes().forEach(note -> words.println(Values.printable(note)));
+        report.problems().forEach(err()::println);
+    }
+
+    @Command(name = "install", description = "Create each table's shadow table and triggers. It can be run again.")
+    static final class Install extends CdcSetUpCommand {
+        @Option(names = "--adopt", description = "Take over hand-made cdc_ tables, and replace their triggers.")
+        private boolean adopt;
+
+        @Override
+        void alter(Alterations work, List<Job> jobs) throws SQLException {
+            new Installer(work).install(jobs, adopt);
+        }
+
+        @Override
+        String deed() {
+            return "installed";
+        }
+    }
+
+    @Command(name = "uninstall", description = "Remove the triggers, the shadow tables and their state.")
+    static final class Uninstall extends CdcSetUpCommand {
+        @Option(
+                names = "--consumer",
+                paramLabel = "NAME",
+                description = "Only forget this consumer, so that changes are no longer kept for it.")
+        private @Nullable String consumer;
+
+        @Override
+        void alter(Alterations work, List<Job> jobs) throws SQLException {
+            if (consumer == null) {
+                new Uninstaller(work).uninstall(jobs);
+            } else {
+                new Uninstaller(work).forget(jobs, consumer);
+            }
+        }
+
+        @Override
+        String deed() {
+            return consumer == null ? "removed" : "no longer kept for " + consumer;
+        }
+    }
+}
