@@ -44,14 +44,21 @@ public record Alterations(Database source, JobReport report, boolean isDryRun, C
         if (isDryRun) {
             statements.forEach(statement -> teller.accept(source.dialect().capture().inScript(statement)));
         } else {
-            PatientDdl.run(source, statements, () -> remark(subject + ": waiting for open transactions to end."));
+            PatientDdl.run(source, statements, () -> remark(subject + ": a statement could not finish, as behind an open transaction. Trying again."));
         }
     }
 
+    /** A table's failure is its own, unless the server has gone, which each further table would wait for. */
     void attempt(TableName table, Breaker.Step step) {
         try {
             step.run();
         } catch (SQLException | DroverException e) {
+            if (e instanceof SQLException failure && Database.isUnreachable(failure)) {
+                throw new DroverException(
+                        "The connection to " + source.label() + " was lost at " + source.display(table) + " ("
+                                + Failures.describe(e) + "): run the command again, which completes it.",
+                        e);
+            }
             reportOf(table).fail(Failures.sentence(e));
         }
     }

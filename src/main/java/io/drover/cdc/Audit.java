@@ -141,7 +141,8 @@ final class Audit {
                         .map(key -> Set.copyOf(key.columns()).equals(Set.copyOf(it.key())))
                         .orElse(true);
         if (!hasItsKey) {
-            throw new DroverException("Its key is no longer (" + String.join(", ", it.key()) + ")" + REINSTALL);
+            throw new DroverException("Its key is no longer (" + String.join(", ", it.key())
+                    + "): drop its targets or give them the new key, and run \"drover cdc install\" again.");
         }
         if (chosen.options().images() && !it.images()) {
             throw new DroverException("The job has \"capture: rows\", and the triggers keep only keys" + REINSTALL);

@@ -20,7 +20,7 @@ final class PatientDdl {
         run(database, statements, () -> {});
     }
 
-    /** The listener hears of each statement that has to wait, once. */
+    /** The listener hears of each statement that must come again, once. */
     static void run(Database database, List<String> statements, Runnable onWait) throws SQLException {
         for (String statement : statements) {
             for (int attempt = 1; !run(database, statement, attempt); attempt++) {

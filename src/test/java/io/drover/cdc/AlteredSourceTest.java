@@ -1,0 +1,142 @@
+package io.drover.cdc;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import io.drover.testing.JsonNode;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What a DBA does to captured tables. Each table has one case, so that they share the commands. */
+class AlteredSourceTest {
+    @ParameterizedTest
+    @CsvSource({
+        "POSTGRES, MARIADB, keys",
+        "MARIADB, POSTGRES, rows",
+        "H2, H2, keys",
+        "POSTGRES, SQLSERVER, rows",
+        "MYSQL, MYSQL, keys"
+    })
+    void changedColumnsReachTheTarget(TestServer from, TestServer to, String capture) {
+        try (Site site = new Site(from, to)) {
+            Scratch source = site.source;
+            site.create("gains", "widens");
+            source.execute(
+                    "CREATE TABLE loosens (id int PRIMARY KEY, v varchar(10) NOT NULL)",
+                    "CREATE TABLE loses (id int PRIMARY KEY, v varchar(10) NOT NULL, w int)",
+                    "INSERT INTO loses VALUES (1, 'kept', 1)",
+                    "CREATE TABLE numbers (id int PRIMARY KEY, v decimal(5, 1))");
+            site.start("--capture", capture);
+
+            source.execute(
+                    "ALTER TABLE gains ADD filled int DEFAULT 7 NOT NULL",
+                    "ALTER TABLE gains ADD later varchar(5)",
+                    "INSERT INTO gains VALUES (4, 'd', 8, 'new')",
+                    retype(from, "widens", "v", "varchar(40)"),
+                    retype(from, "widens", "id", "bigint"),
+                    "INSERT INTO widens VALUES (5000000000, 'more than ten letters')",
+                    retype(from, "numbers", "v", "decimal(12, 3)"),
+                    "INSERT INTO numbers VALUES (1, 123456789.125)",
+                    from.isMySqlFamily()
+                            ? retype(from, "loosens", "v", "varchar(10) NULL")
+                            : "ALTER TABLE loosens ALTER COLUMN v DROP NOT NULL",
+                    "INSERT INTO loosens VALUES (1, NULL)",
+                    "ALTER TABLE loses DROP COLUMN v",
+                    "INSERT INTO loses VALUES (2, 2)");
+
+            assertThat(Site.lower(site.cdc("drain", "--capture", capture).expect(0).out()))
+                    .contains("gains: column filled was added", "widens: column v is now", "loses: column v is no longer");
+            source.execute("UPDATE gains SET later = 'again' WHERE id = 1");
+            assertThat(site.cdc("drain", "--capture", capture).expect(0).out()).doesNotContain("Column");
+            site.assertInStep("gains", "widens", "numbers", "loosens");
+            assertThat(Site.rows(site.target, "loses")).containsExactly("1|kept|1", "2|NULL|2");
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource(Site.SOURCES)
+    void whatCannotBeFollowedStopsItsTableUntilItIsMended(TestServer server) {
+        try (Site site = new Site(server)) {
+            Scratch source = site.source;
+            site.create("sound", "robbed", "gone", "unshadowed");
+            site.start();
+            source.execute(
+                    "DROP TRIGGER " + site.triggerOn("robbed") + (server == TestServer.POSTGRES ? " ON robbed" : ""),
+                    "DELETE FROM robbed WHERE id = 1",
+                    "DROP TABLE gone",
+                    "DROP TABLE cdc_unshadowed",
+                    "UPDATE sound SET v = 'z'");
+
+            assertThat(site.cdc("drain").expect(1).out())
+                    .contains("was dropped, so changes are escaping", "It was dropped or renamed", "is gone", "drover cdc install");
+            site.assertInStep("sound");
+            for (List<JsonNode> status : List.of(site.status(), site.atTarget("status", "--json").json().get("tables").list())) {
+                assertThat(Site.byTable(status, "state"))
+                        .containsAllEntriesOf(Map.of("robbed", "failed", "gone", "failed", "unshadowed", "failed"));
+                assertThat(Site.byTable(status, "problems")).containsEntry("sound", "[]");
+                assertThat(Site.byTable(status, "problems").get("robbed")).contains("drover cdc install");
+            }
+
+            site.cdc("uninstall", "--tables", "gone").expect(0);
+            site.cdc("install").expect(0);
+            assertThat(Site.byTable(site.status(), "state"))
+                    .isEqualTo(Map.of("sound", "following", "robbed", "comparing", "unshadowed", "comparing"));
+            source.execute("UPDATE unshadowed SET v = 'z'");
+            site.cdc("drain").expect(0);
+            site.assertInStep("robbed", "unshadowed");
+        }
+    }
+
+    @Test
+    void aTriggerThatWasOffForAWhileIsMadeUpFor() {
+        try (Site site = new Site(TestServer.POSTGRES)) {
+            site.create("unseen", "off");
+            site.start();
+            site.source.execute(
+                    "ALTER TABLE unseen DISABLE TRIGGER ALL; UPDATE unseen SET v = 'z'; ALTER TABLE unseen ENABLE TRIGGER ALL",
+                    "ALTER TABLE off DISABLE TRIGGER ALL; UPDATE off SET v = 'z'");
+
+            assertThat(site.cdc("drain").expect(1).out()).contains("off: Its trigger", "was disabled");
+            site.assertInStep("unseen");
+
+            site.source.execute("ALTER TABLE off ENABLE TRIGGER ALL");
+            site.cdc("drain").expect(0);
+            site.assertInStep("off");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB"})
+    void aChangedKeyStopsItsTableAndTruncateIsSeen(TestServer server) {
+        try (Site site = new Site(server)) {
+            site.create("rekeyed", "emptied");
+            site.start();
+            site.source.execute(
+                    "ALTER TABLE rekeyed DROP " + (server == TestServer.POSTGRES ? "CONSTRAINT rekeyed_pkey" : "PRIMARY KEY")
+                            + ", ADD PRIMARY KEY (id, v)",
+                    "INSERT INTO rekeyed VALUES (1, 'twin')",
+                    "TRUNCATE TABLE emptied",
+                    "INSERT INTO emptied VALUES (9, 'z')");
+
+            assertThat(site.cdc("drain").expect(1).out()).contains("rekeyed: Its key is no longer (id)", "drop its targets");
+            site.assertInStep("emptied");
+
+            site.target.execute("DROP TABLE rekeyed");
+            site.start();
+            site.assertInStep("rekeyed");
+        }
+    }
+
+    private static String retype(TestServer server, String table, String column, String type) {
+        return "ALTER TABLE " + table
+                + (server.isMySqlFamily() ? " MODIFY " + column + " " : " ALTER COLUMN " + column + " SET DATA TYPE ")
+                + type;
+    }
+}
