@@ -150,6 +150,9 @@ public final class Cutover {
                                 SyncRun.Purpose.VERIFY,
                                 null,
                                 null));
+        if (report.tables().stream().anyMatch(table -> !table.samples().isEmpty())) {
+            report.problem("If the source is no longer written, \"drover verify --repair\" mends rows that differ.");
+        }
     }
 
     private void advanceCounters(List<Planned> tables) throws SQLException {

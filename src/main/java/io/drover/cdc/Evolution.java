@@ -69,9 +69,7 @@ final class Evolution {
                             .withDefault(hasOwnDefault ? null : wanted.defaultValue())));
             notes.add("Column " + wanted.name() + " was added, as the source has gained it.");
         } else if (was != null) {
-            boolean retypes = !was.replace(REQUIRED, "").equals(source.declaration())
-                    && !Widths.holds(present.type(), wanted.type())
-                    && !(present.type().isLarge() && present.kind() == Kind.TEXT);
+            boolean retypes = needsNewType(was.replace(REQUIRED, ""), source, present, wanted);
             boolean loosens = was.endsWith(REQUIRED) && source.nullable() && !present.nullable();
             Column altered = (retypes ? present.withType(wanted.type(), wanted.declaration()) : present)
                     .withNullable(present.nullable() || loosens);
@@ -86,9 +84,21 @@ final class Evolution {
         }
     }
 
+    /** A column that had the source's own type follows any widening, such as a new label, which no size shows. */
+    private static boolean needsNewType(String formerType, Column source, Column present, Column wanted) {
+        if (formerType.equals(source.declaration())
+                || present.declaration().equals(wanted.declaration())
+                || (present.type().isLarge() && present.kind() == Kind.TEXT)) {
+            return false;
+        }
+        return !Widths.holds(present.type(), wanted.type())
+                || (present.declaration().equals(formerType) && Widths.holds(wanted.type(), present.type()));
+    }
+
     /** A column that the source has lost keeps its values, and new rows leave it out. */
     private void release(String sourceColumn) {
         existing.findColumn(designed.spec().mapping().names().apply(sourceColumn))
+                .filter(present -> designed.fields().stream().noneMatch(field -> field.name().equalsIgnoreCase(present.name())))
                 .ifPresent(present -> {
                     if (!present.nullable()) {
                         statements.addAll(ddl.alterColumn(existing, present, present.withNullable(true)));

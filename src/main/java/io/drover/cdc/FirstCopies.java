@@ -33,10 +33,9 @@ final class FirstCopies {
         this.job = job;
     }
 
-    /** The table was followed before if its target has an {@link Attachment}. */
-    void consider(Planned table, Schedule.Stage stage, TableState state, boolean wasFollowed) {
+    /** The target is ours if it was followed before, by Drover or by a set-up that was adopted. */
+    void consider(Planned table, Schedule.Stage stage, TableState state, boolean isOurs) {
         TableSpec spec = table.plan().spec();
-        boolean isOurs = wasFollowed || table.table().registration().adopted();
         if (stage == Schedule.Stage.FOLLOWING) {
             return;
         }

@@ -71,9 +71,14 @@ final class Seats {
         }
     }
 
+    /** Those of all its consumers. */
+    List<Schedule.Entry> entriesOf(Captured table) {
+        return entries.getOrDefault(table.name(), List.of());
+    }
+
     private Optional<Schedule.Entry> entry(Captured table, TableName seat, String newName) {
         String name = attachment(table, seat).map(Attachment::consumer).orElse(newName);
-        return entries.getOrDefault(table.name(), List.of()).stream()
+        return entriesOf(table).stream()
                 .filter(entry -> entry.consumer().equals(name))
                 .findFirst();
     }

@@ -86,7 +86,7 @@ final class Target implements Audience {
                         table,
                         entry.stage(),
                         seats.states().of(name),
-                        seats.attachment(table.table(), name).isPresent());
+                        seats.attachment(table.table(), name).isPresent() || inherits(table.table(), seats));
             }
         }
         if (copies.run()) {
@@ -107,6 +107,13 @@ final class Target implements Audience {
             }
         }
         return lanes(session, seats, ready, entries);
+    }
+
+    /** Only the first database to follow an adopted table is taken for the hand-made set-up's. Others need --replace. */
+    private static boolean inherits(Captured table, Seats seats) {
+        return table.registration().adopted()
+                && seats.entriesOf(table).stream()
+                        .noneMatch(it -> it.stage() == Schedule.Stage.FOLLOWING && it.consumer().contains("@"));
     }
 
     /** Alters the target of each table whose columns are not those that it last followed, and returns those. */

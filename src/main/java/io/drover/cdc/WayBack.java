@@ -65,7 +65,7 @@ final class WayBack {
             if (succeeds(report -> new Uninstaller(Alterations.unheard(old, report)).uninstall(List.of(forward)))) {
                 job.report()
                         .note(
-                                "Changes are now captured at the target, and no longer at the source. To keep the way back open, run \"drover cdc follow\" with --from and --to swapped.");
+                                "Changes are now captured at the target, and no longer at the source. To keep the way back open, stop this job, and run \"drover cdc follow\" with --from and --to swapped.");
             }
         }
     }

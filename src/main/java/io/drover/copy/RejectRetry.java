@@ -59,7 +59,7 @@ final class RejectRetry implements AutoCloseable {
         TableReport report = job.report()
                 .table(job.source().display(table.source().name()), target.display(table.name()), all.size());
         if (state.wasSynced()) {
-            report.fail("A sync rejected these rows, and each sync tries them again: run that.");
+            report.fail("A sync or a cdc drain rejected these rows, and each one tries them again: run that.");
         } else if (state.phase().isUnfinished()
                 || state.content().loadNumber() != state.load().number()
                 || table.existing() == null) {

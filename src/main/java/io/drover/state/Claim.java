@@ -156,7 +156,7 @@ public final class Claim {
 
     /** Begins to apply captured changes to the content that is there, whose rejects stay. */
     public void follow(Connection connection) throws SQLException {
-        update(connection, "phase = 'FOLLOWING', job_name = ?, message = NULL", run.job());
+        update(connection, "phase = 'FOLLOWING', job_name = ?, load_digest = ?, message = NULL", run.job(), SYNC);
     }
 
     private void begin(Connection connection, TableState.Phase phase, String source, String specDigest, String digest)

@@ -115,7 +115,7 @@ public record TableState(
         return content.specDigest().equals(specDigest) && !phase().isUnfinished();
     }
 
-    /** Whether its last run was a sync, whose rejects the next sync tries again. */
+    /** Whether its last run was a sync or a drain, whose rejects the next one tries again. */
     public boolean wasSynced() {
         return load.digest().equals(Claim.SYNC);
     }

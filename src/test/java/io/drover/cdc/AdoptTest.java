@@ -46,6 +46,12 @@ class AdoptTest {
             assertThat(site.cdc("drain", "--json").expect(0).json().get("jobs", 0, "identical").number()).isZero();
             site.assertInStep("orders");
 
+            try (Scratch other = TestServer.H2.scratch()) {
+                other.execute("CREATE TABLE orders (id int PRIMARY KEY, v varchar(10))", "INSERT INTO orders VALUES (2, 'mine')");
+                assertThat(Site.cdc("drain", source, other).expect(1).out()).contains("--replace");
+                assertThat(Site.rows(other, "orders")).containsExactly("2|mine");
+            }
+
             site.cdc("uninstall").expect(0);
             assertThat(Site.tables(source)).containsExactly("orders", schedule);
         }

@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,6 +29,7 @@ class AlteredSourceTest {
     void changedColumnsReachTheTarget(TestServer from, TestServer to, String capture) {
         try (Site site = new Site(from, to)) {
             Scratch source = site.source;
+            assumeFalse(Site.isBabelfish(site.target), "Babelfish cannot make a column nullable");
             site.create("gains", "widens");
             source.execute(
                     "CREATE TABLE loosens (id int PRIMARY KEY, v varchar(10) NOT NULL)",
@@ -91,6 +94,18 @@ class AlteredSourceTest {
             source.execute("UPDATE unshadowed SET v = 'z'");
             site.cdc("drain").expect(0);
             site.assertInStep("robbed", "unshadowed");
+        }
+    }
+
+    @Test
+    void aNewLabelReachesATargetThatHasTheSameType() {
+        try (Site site = new Site(TestServer.MARIADB, TestServer.MARIADB)) {
+            site.source.execute("CREATE TABLE t (id int PRIMARY KEY, v enum('a', 'b'))");
+            site.start();
+            site.source.execute("ALTER TABLE t MODIFY v enum('a', 'b', 'c')", "INSERT INTO t VALUES (1, 'c')");
+
+            site.cdc("drain").expect(0);
+            site.assertInStep("t");
         }
     }
 

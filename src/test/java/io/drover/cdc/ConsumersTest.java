@@ -102,7 +102,8 @@ class ConsumersTest {
             assertThat(Drover.run("rejects", "list", "--dir", folder).expect(0).out()).contains("id", "1", "fussy");
 
             site.target.execute("ALTER TABLE t DROP CONSTRAINT fussy");
-            System.out.println(Drover.run("rejects", "retry", "--from", site.source.url(), "--to", site.target.url()));
+            assertThat(Drover.run("rejects", "retry", "--from", site.source.url(), "--to", site.target.url()).expect(1).out())
+                    .contains("cdc drain");
             Drover.run("rejects", "retry", "--dir", folder).expect(0);
             site.assertInStep("t");
             assertThat(site.atTarget("rejects", "list").out()).contains("No rows are rejected.");

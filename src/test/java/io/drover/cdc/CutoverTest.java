@@ -46,7 +46,8 @@ class CutoverTest {
                     Statement statement = application.createStatement()) {
                 application.setAutoCommit(false);
                 statement.execute("INSERT INTO child VALUES (1, 2)");
-                if (showsOpenWrites(old)) {
+                // Babelfish takes READ UNCOMMITTED for READ COMMITTED.
+                if (!Site.isBabelfish(old)) {
                     assertThat(Site.lower(site.cdc("cutover", "--reverse").expect(3).out()))
                             .contains("has an open transaction, in child", Site.lower(UNSAFE));
                 }
@@ -80,9 +81,8 @@ class CutoverTest {
             site.target.execute("SET session_replication_role = replica", "INSERT INTO child VALUES (1, 99)");
 
             String out = site.cdc("cutover").expect(3).out();
-            System.out.println(out);
             assertThat(out)
-                    .contains("newcomer is not captured", "Rejected rows: 1", "child: Rows that have no parent in parent", UNSAFE)
+                    .contains("newcomer is not captured", "Rejected rows: 1", "verify --repair", "child: Rows that have no parent in parent", UNSAFE)
                     .containsPattern("differs +changed");
         }
     }
@@ -142,8 +142,5 @@ class CutoverTest {
         }
     }
 
-    /** Babelfish takes READ UNCOMMITTED for READ COMMITTED. */
-    private static boolean showsOpenWrites(Scratch source) {
-        return source.server() != TestServer.SQLSERVER || !source.row("SELECT @@VERSION").contains("Babelfish");
-    }
+
 }

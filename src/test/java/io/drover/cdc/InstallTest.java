@@ -1,5 +1,8 @@
 package io.drover.cdc;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import java.io.File;
+
 import java.util.ArrayList;
 import java.sql.Connection;
 import java.nio.file.Files;
@@ -206,15 +209,14 @@ class InstallTest {
                     .filter(option -> option.matches("(user|password)=.*"))
                     .forEach(option -> command.add("--" + option));
         }
-        Process client;
-        try {
-            client = new ProcessBuilder(command)
-                    .redirectInput(script.toFile())
-                    .redirectErrorStream(true)
-                    .start();
-        } catch (IOException e) {
-            client = org.junit.jupiter.api.Assumptions.abort(command.get(0) + " is not installed");
-        }
+        assumeTrue(
+                Stream.of(System.getenv("PATH").split(File.pathSeparator))
+                        .anyMatch(folder -> Files.isExecutable(Path.of(folder, command.get(0)))),
+                () -> command.get(0) + " is not installed");
+        Process client = new ProcessBuilder(command)
+                .redirectInput(script.toFile())
+                .redirectErrorStream(true)
+                .start();
         String output = new String(client.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertThat(client.waitFor()).as(output).isZero();
     }

@@ -145,6 +145,10 @@ final class Site implements AutoCloseable {
                 .orElseThrow());
     }
 
+    static boolean isBabelfish(Scratch database) {
+        return database.server() == TestServer.SQLSERVER && database.row("SELECT @@VERSION").contains("Babelfish");
+    }
+
     static String lower(String text) {
         return text.toLowerCase(Locale.ROOT);
     }
