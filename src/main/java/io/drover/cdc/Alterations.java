@@ -1,16 +1,15 @@
 package io.drover.cdc;
 
-import io.drover.dialect.Database;
-import io.drover.model.DroverException;
-import io.drover.dialect.Failures;
-import java.util.List;
-import java.sql.SQLException;
-import io.drover.model.TableName;
-import io.drover.model.Values;
-
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.model.DroverException;
+import io.drover.model.TableName;
+import io.drover.model.Values;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -42,9 +41,14 @@ public record Alterations(Database source, JobReport report, boolean isDryRun, C
 
     private void run(List<String> statements, String subject) throws SQLException {
         if (isDryRun) {
-            statements.forEach(statement -> teller.accept(source.dialect().capture().inScript(statement)));
+            statements.forEach(
+                    statement -> teller.accept(source.dialect().capture().inScript(statement)));
         } else {
-            PatientDdl.run(source, statements, () -> remark(subject + ": a statement could not finish, as behind an open transaction. Trying again."));
+            PatientDdl.run(
+                    source,
+                    statements,
+                    () -> remark(
+                            subject + ": a statement could not finish, as behind an open transaction. Trying again."));
         }
     }
 

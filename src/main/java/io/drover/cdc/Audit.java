@@ -122,9 +122,7 @@ final class Audit {
     }
 
     private Captured inspect(Chosen chosen, Registration it) {
-        Table table = survey.table(it.table())
-                .orElseThrow(
-                        () -> new DroverException(GONE));
+        Table table = survey.table(it.table()).orElseThrow(() -> new DroverException(GONE));
         Table stored = survey.table(it.shadow())
                 .filter(shadow -> !Installation.isHandMade(shadow))
                 .orElseThrow(() ->

@@ -1,15 +1,12 @@
 package io.drover.cdc;
 
-import java.util.stream.Collectors;
-
-import io.drover.dialect.Positions;
-import io.drover.state.Registration;
-
 import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
+import io.drover.dialect.Positions;
 import io.drover.job.Job;
 import io.drover.model.Names;
 import io.drover.model.TableName;
+import io.drover.state.Registration;
 import io.drover.state.Schedule;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * How far one consumer of one captured table is behind.

@@ -1,14 +1,5 @@
 package io.drover.cdc;
 
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
-
-import io.drover.plan.Refusal;
-import io.drover.state.Registry;
-import java.util.LinkedHashSet;
-
 import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
 import io.drover.job.CdcOptions;
@@ -16,10 +7,17 @@ import io.drover.job.Job;
 import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
 import io.drover.model.TableName;
+import io.drover.plan.Refusal;
 import io.drover.plan.Selection;
+import io.drover.state.Registry;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * A source table that a job names.
@@ -49,7 +47,8 @@ record Chosen(TableSpec spec, TableName table, boolean isNamed) {
                         missing.remove(spec.pattern());
                     });
         }
-        missing.values().forEach(refusal -> report.table(refusal.source(), "", 0).fail(refusal.cause()));
+        missing.values()
+                .forEach(refusal -> report.table(refusal.source(), "", 0).fail(refusal.cause()));
         return chosen;
     }
 

@@ -1,7 +1,5 @@
 package io.drover.cdc;
 
-import java.util.stream.Collectors;
-
 import io.drover.apply.Counters;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -27,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** {@code cdc cutover}: proves that the target can take the source's place. Each doubt is a problem in the report. */
 public final class Cutover {
@@ -133,9 +132,12 @@ public final class Cutover {
                         .map(it -> List.of(
                                 source.display(it.table().name()),
                                 attachments
-                                        .apply(states.of(it.plan().name()), it.table().registration())
+                                        .apply(
+                                                states.of(it.plan().name()),
+                                                it.table().registration())
                                         .map(Attachment::consumer)
-                                        .orElseGet(() -> Target.consumerName(target, it.plan().spec()))))
+                                        .orElseGet(() -> Target.consumerName(
+                                                target, it.plan().spec()))))
                         .collect(Collectors.toSet());
     }
 

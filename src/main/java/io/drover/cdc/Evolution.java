@@ -98,7 +98,8 @@ final class Evolution {
     /** A column that the source has lost keeps its values, and new rows leave it out. */
     private void release(String sourceColumn) {
         existing.findColumn(designed.spec().mapping().names().apply(sourceColumn))
-                .filter(present -> designed.fields().stream().noneMatch(field -> field.name().equalsIgnoreCase(present.name())))
+                .filter(present -> designed.fields().stream()
+                        .noneMatch(field -> field.name().equalsIgnoreCase(present.name())))
                 .ifPresent(present -> {
                     if (!present.nullable()) {
                         statements.addAll(ddl.alterColumn(existing, present, present.withNullable(true)));

@@ -1,45 +1,32 @@
 package io.drover.cdc;
 
-import java.util.function.BinaryOperator;
-import java.util.Comparator;
-
-import io.drover.apply.Breaker;
-import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
 import io.drover.dialect.Capture;
 import io.drover.dialect.Database;
-import io.drover.dialect.Failures;
 import io.drover.dialect.Server;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Trigger;
 import io.drover.job.Job;
-import io.drover.job.TablePattern;
 import io.drover.model.Column;
-import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.model.Names;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.model.Values;
 import io.drover.plan.CaptureTables;
 import io.drover.state.Registration;
 import io.drover.state.Registry;
-import io.drover.state.Schedule;
-import io.drover.state.StateRemoval;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** {@code cdc install}. */
 public final class Installer {
@@ -76,7 +63,8 @@ public final class Installer {
 
     /** Each table once: as a job that wants images has it, or else one that names a key. */
     private List<Chosen> mostDemanding(List<Job> jobs) throws SQLException {
-        Comparator<Chosen> demands = Comparator.comparing((Chosen it) -> it.options().images())
+        Comparator<Chosen> demands = Comparator.comparing(
+                        (Chosen it) -> it.options().images())
                 .thenComparing(it -> !it.spec().sync().key().isEmpty());
         Map<TableName, Chosen> tables = new LinkedHashMap<>();
         for (Job job : jobs) {
@@ -139,7 +127,8 @@ public final class Installer {
         return names;
     }
 
-    private Shadow design(Chosen chosen, Table table, TableName name, Survey survey, boolean adopt) throws SQLException {
+    private Shadow design(Chosen chosen, Table table, TableName name, Survey survey, boolean adopt)
+            throws SQLException {
         Optional<Registration> before = survey.registration(chosen.table());
         Optional<Table> handMade = survey.table(name).filter(Installation::isHandMade);
         if (handMade.isPresent() && !adopt) {

@@ -1,7 +1,5 @@
 package io.drover.cdc;
 
-import java.util.stream.Stream;
-
 import io.drover.dialect.Capture;
 import io.drover.dialect.Database;
 import io.drover.dialect.Trigger;
@@ -23,6 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a source has for some tables at one moment, read in a few queries however many they are. */
 final class Survey {

@@ -113,7 +113,8 @@ final class Target implements Audience {
     private static boolean inherits(Captured table, Seats seats) {
         return table.registration().adopted()
                 && seats.entriesOf(table).stream()
-                        .noneMatch(it -> it.stage() == Schedule.Stage.FOLLOWING && it.consumer().contains("@"));
+                        .noneMatch(it -> it.stage() == Schedule.Stage.FOLLOWING
+                                && it.consumer().contains("@"));
     }
 
     /** Alters the target of each table whose columns are not those that it last followed, and returns those. */

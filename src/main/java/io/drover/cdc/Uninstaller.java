@@ -1,25 +1,22 @@
 package io.drover.cdc;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import io.drover.model.ConfigException;
-import io.drover.dialect.Database;
-import java.util.HashSet;
-import io.drover.job.Job;
-import java.util.List;
-import java.util.Map;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.drover.model.TableName;
-
 import io.drover.dialect.Capture;
-import io.drover.dialect.Trigger;
+import io.drover.dialect.Database;
+import io.drover.job.Job;
+import io.drover.model.ConfigException;
+import io.drover.model.TableName;
 import io.drover.state.Registration;
 import io.drover.state.Registry;
 import io.drover.state.Schedule;
 import io.drover.state.StateRemoval;
-import java.util.LinkedHashSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** {@code cdc uninstall}. */
 public final class Uninstaller {
@@ -39,7 +36,8 @@ public final class Uninstaller {
     public void uninstall(List<Job> jobs) throws SQLException {
         List<Registration> leaving = capturedFor(jobs);
         List<TableName> tables = leaving.stream().map(Registration::table).toList();
-        Survey survey = new Survey(source, tables, leaving.stream().map(this::asideOf).toList());
+        Survey survey =
+                new Survey(source, tables, leaving.stream().map(this::asideOf).toList());
         Map<TableName, List<Schedule.Entry>> entries = schedule.read(tables);
         List<TableName> seats = new ArrayList<>();
         for (Registration it : leaving) {
@@ -65,7 +63,12 @@ public final class Uninstaller {
     /** Removes only one consumer's place, so that changes are no longer kept for it. */
     public void forget(List<Job> jobs, String consumer) throws SQLException {
         List<Schedule.Entry> entries =
-                schedule.read(capturedFor(jobs).stream().map(Registration::table).toList()).values().stream()
+                schedule
+                        .read(capturedFor(jobs).stream()
+                                .map(Registration::table)
+                                .toList())
+                        .values()
+                        .stream()
                         .flatMap(List::stream)
                         .filter(entry -> entry.consumer().equals(consumer))
                         .sorted(Comparator.comparing(entry -> entry.table().toString()))
@@ -108,7 +111,8 @@ public final class Uninstaller {
                 .forEach(trigger -> statements.addAll(trigger.drop()));
         survey.table(it.shadow())
                 .filter(shadow -> !Installation.isHandMade(shadow))
-                .ifPresent(shadow -> statements.addAll(source.dialect().capture().dropShadow(it.shadow())));
+                .ifPresent(
+                        shadow -> statements.addAll(source.dialect().capture().dropShadow(it.shadow())));
         survey.table(asideOf(it))
                 .ifPresent(aside -> statements.add(source.dialect().ddl().dropTable(aside.name())));
         statements.addAll(registry.deletion(it.table()));

@@ -1,8 +1,5 @@
 package io.drover.cdc;
 
-import io.drover.plan.TablePlan;
-import java.util.function.Function;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -12,12 +9,14 @@ import io.drover.job.SyncOptions;
 import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
 import io.drover.model.TableName;
+import io.drover.plan.TablePlan;
 import io.drover.state.Schedule;
 import io.drover.state.TableStates;
 import io.drover.transform.Field;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Turns a capture round, once both sides are known to be equal, so that the old database can take over again. */

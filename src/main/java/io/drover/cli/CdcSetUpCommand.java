@@ -1,26 +1,25 @@
 package io.drover.cli;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.drover.model.ConfigException;
-import io.drover.dialect.Database;
-import io.drover.job.Job;
-import io.drover.model.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.drover.model.Values;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
 import io.drover.cdc.Alterations;
 import io.drover.cdc.Installer;
 import io.drover.cdc.Uninstaller;
+import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.model.ConfigException;
+import io.drover.model.Json;
+import io.drover.model.Values;
 import io.drover.service.Pipeline;
 import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -62,8 +61,8 @@ abstract class CdcSetUpCommand extends CdcJobCommand {
     }
 
     private void printPreamble(Database source) {
-        out().println(Values.printable("-- Run this in the database " + source.facts().database()
-                + ", with " + source.facts().schema() + " as the default schema."));
+        out().println(Values.printable("-- Run this in the database "
+                + source.facts().database() + ", with " + source.facts().schema() + " as the default schema."));
         source.dialect()
                 .ddl()
                 .scriptPreamble()

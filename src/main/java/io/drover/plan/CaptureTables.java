@@ -1,10 +1,7 @@
 package io.drover.plan;
 
-import java.util.Map;
-
-import io.drover.dialect.Shadow;
-
 import io.drover.dialect.Database;
+import io.drover.dialect.Shadow;
 import io.drover.dialect.Syntax;
 import io.drover.model.Names;
 import io.drover.model.TableName;
@@ -14,6 +11,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;

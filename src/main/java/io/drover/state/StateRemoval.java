@@ -1,12 +1,11 @@
 package io.drover.state;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import io.drover.dialect.Database;
 import io.drover.model.TableName;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The statements that take out of a source what sinks that are no database have kept there. */
 public final class StateRemoval {

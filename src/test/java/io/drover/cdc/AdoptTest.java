@@ -1,18 +1,16 @@
 package io.drover.cdc;
 
-import java.util.ArrayList;
-
-import java.util.List;
-import java.util.Locale;
-import java.sql.SQLException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
 import io.drover.testing.Scratch;
 import io.drover.testing.TestServer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code cdc install --adopt}, on a set-up whose triggers log only new keys. */
 class AdoptTest {
@@ -31,23 +29,39 @@ class AdoptTest {
 
             assertThat(site.cdc("install").expect(1).err()).contains("cdc_orders exists", "--adopt");
             assertThat(site.cdc("install", "--adopt").expect(0).out())
-                    .containsSubsequence("Replacing the trigger orders_log", "INSERT INTO cdc_orders", "orders: installed")
+                    .containsSubsequence(
+                            "Replacing the trigger orders_log", "INSERT INTO cdc_orders", "orders: installed")
                     .doesNotContain("unrelated");
             assertThat(site.triggers()).contains("unrelated").noneMatch(name -> name.startsWith("orders_log"));
-            assertThat(source.rows("SELECT id, operation FROM cdc_orders ORDER BY id")).containsExactly("4|I", "7|U");
+            assertThat(source.rows("SELECT id, operation FROM cdc_orders ORDER BY id"))
+                    .containsExactly("4|I", "7|U");
 
-            assertThat(site.cdc("drain", "--json").expect(0).json().get("jobs", 0, "identical").number()).isEqualTo(2);
+            assertThat(site.cdc("drain", "--json")
+                            .expect(0)
+                            .json()
+                            .get("jobs", 0, "identical")
+                            .number())
+                    .isEqualTo(2);
             site.assertInStep("orders");
-            assertThat(Site.tables(site.target)).filteredOn(name -> !name.startsWith("drover_")).containsExactly("orders");
+            assertThat(Site.tables(site.target))
+                    .filteredOn(name -> !name.startsWith("drover_"))
+                    .containsExactly("orders");
             assertThat(source.rows("SELECT table_name FROM " + schedule + " WHERE start_time > '2020-01-01'"))
                     .containsExactly("orders");
 
             source.execute("UPDATE orders SET id = 8 WHERE id = 7");
-            assertThat(site.cdc("drain", "--json").expect(0).json().get("jobs", 0, "identical").number()).isZero();
+            assertThat(site.cdc("drain", "--json")
+                            .expect(0)
+                            .json()
+                            .get("jobs", 0, "identical")
+                            .number())
+                    .isZero();
             site.assertInStep("orders");
 
             try (Scratch other = TestServer.H2.scratch()) {
-                other.execute("CREATE TABLE orders (id int PRIMARY KEY, v varchar(10))", "INSERT INTO orders VALUES (2, 'mine')");
+                other.execute(
+                        "CREATE TABLE orders (id int PRIMARY KEY, v varchar(10))",
+                        "INSERT INTO orders VALUES (2, 'mine')");
                 assertThat(Site.cdc("drain", source, other).expect(1).out()).contains("--replace");
                 assertThat(Site.rows(other, "orders")).containsExactly("2|mine");
             }
@@ -70,10 +84,14 @@ class AdoptTest {
                 site.create(table);
                 site.source.execute(
                         "CREATE TABLE cdc_" + table + " AS SELECT 1 AS id, 'U' AS operation",
-                        "CREATE FUNCTION log_" + table + "() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO cdc_"
-                                + table + " VALUES (NEW.id, 'I'); RETURN NULL; END $$",
-                        "CREATE TRIGGER log AFTER INSERT ON " + table + " FOR EACH ROW EXECUTE FUNCTION log_" + table + "()");
-                String script = site.cdc("install", "--adopt", "--dry-run", "--tables", table).expect(0).out();
+                        "CREATE FUNCTION log_" + table
+                                + "() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO cdc_" + table
+                                + " VALUES (NEW.id, 'I'); RETURN NULL; END $$",
+                        "CREATE TRIGGER log AFTER INSERT ON " + table + " FOR EACH ROW EXECUTE FUNCTION log_" + table
+                                + "()");
+                String script = site.cdc("install", "--adopt", "--dry-run", "--tables", table)
+                        .expect(0)
+                        .out();
                 List<String> statements = List.of(script.substring(script.indexOf("INSERT INTO drover_capture"))
                         .split("(?<=;)\\R(?=DO |CREATE (TABLE|OR)|ALTER TABLE \\S+ RENAME|INSERT INTO|DROP TABLE)"));
                 statements.subList(0, tables.size()).forEach(site.source::execute);
@@ -84,7 +102,8 @@ class AdoptTest {
 
             site.cdc("install", "--adopt").expect(0);
             for (String table : tables) {
-                site.source.execute("DELETE FROM " + table + " WHERE id = 2", "INSERT INTO " + table + " VALUES (5, 'e')");
+                site.source.execute(
+                        "DELETE FROM " + table + " WHERE id = 2", "INSERT INTO " + table + " VALUES (5, 'e')");
                 assertThat(site.source.rows("SELECT DISTINCT id, operation FROM cdc_" + table + " WHERE id <> 4"))
                         .as(table)
                         .containsExactlyInAnyOrder("1|U", "2|D", "5|I");
@@ -108,7 +127,8 @@ class AdoptTest {
                     "orders_log_" + event.substring(0, 1).toLowerCase(Locale.ROOT),
                     event,
                     source.server() == TestServer.SQLSERVER
-                            ? "INSERT INTO cdc_orders SELECT " + values + (isDelete ? " FROM deleted" : " FROM inserted")
+                            ? "INSERT INTO cdc_orders SELECT " + values
+                                    + (isDelete ? " FROM deleted" : " FROM inserted")
                             : "INSERT INTO cdc_orders VALUES (" + (isDelete ? "OLD." : "NEW.") + values + ")");
         }
         createTrigger(source, "unrelated", "DELETE", "DELETE FROM " + schedule + " WHERE 1 = 0");

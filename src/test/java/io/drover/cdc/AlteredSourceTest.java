@@ -1,19 +1,17 @@
 package io.drover.cdc;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import io.drover.testing.JsonNode;
 import io.drover.testing.Scratch;
 import io.drover.testing.TestServer;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a DBA does to captured tables. Each table has one case, so that they share the commands. */
@@ -54,8 +52,12 @@ class AlteredSourceTest {
                     "ALTER TABLE loses DROP COLUMN v",
                     "INSERT INTO loses VALUES (2, 2)");
 
-            assertThat(Site.lower(site.cdc("drain", "--capture", capture).expect(0).out()))
-                    .contains("gains: column filled was added", "widens: column v is now", "loses: column v is no longer");
+            assertThat(Site.lower(
+                            site.cdc("drain", "--capture", capture).expect(0).out()))
+                    .contains(
+                            "gains: column filled was added",
+                            "widens: column v is now",
+                            "loses: column v is no longer");
             source.execute("UPDATE gains SET later = 'again' WHERE id = 1");
             assertThat(site.cdc("drain", "--capture", capture).expect(0).out()).doesNotContain("Column");
             site.assertInStep("gains", "widens", "numbers", "loosens");
@@ -78,9 +80,15 @@ class AlteredSourceTest {
                     "UPDATE sound SET v = 'z'");
 
             assertThat(site.cdc("drain").expect(1).out())
-                    .contains("was dropped, so changes are escaping", "It was dropped or renamed", "is gone", "drover cdc install");
+                    .contains(
+                            "was dropped, so changes are escaping",
+                            "It was dropped or renamed",
+                            "is gone",
+                            "drover cdc install");
             site.assertInStep("sound");
-            for (List<JsonNode> status : List.of(site.status(), site.atTarget("status", "--json").json().get("tables").list())) {
+            for (List<JsonNode> status : List.of(
+                    site.status(),
+                    site.atTarget("status", "--json").json().get("tables").list())) {
                 assertThat(Site.byTable(status, "state"))
                         .containsAllEntriesOf(Map.of("robbed", "failed", "gone", "failed", "unshadowed", "failed"));
                 assertThat(Site.byTable(status, "problems")).containsEntry("sound", "[]");
@@ -134,13 +142,15 @@ class AlteredSourceTest {
             site.create("rekeyed", "emptied");
             site.start();
             site.source.execute(
-                    "ALTER TABLE rekeyed DROP " + (server == TestServer.POSTGRES ? "CONSTRAINT rekeyed_pkey" : "PRIMARY KEY")
+                    "ALTER TABLE rekeyed DROP "
+                            + (server == TestServer.POSTGRES ? "CONSTRAINT rekeyed_pkey" : "PRIMARY KEY")
                             + ", ADD PRIMARY KEY (id, v)",
                     "INSERT INTO rekeyed VALUES (1, 'twin')",
                     "TRUNCATE TABLE emptied",
                     "INSERT INTO emptied VALUES (9, 'z')");
 
-            assertThat(site.cdc("drain").expect(1).out()).contains("rekeyed: Its key is no longer (id)", "drop its targets");
+            assertThat(site.cdc("drain").expect(1).out())
+                    .contains("rekeyed: Its key is no longer (id)", "drop its targets");
             site.assertInStep("emptied");
 
             site.target.execute("DROP TABLE rekeyed");

@@ -1,22 +1,21 @@
 package io.drover.cdc;
 
-import java.sql.Connection;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.sql.SQLException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import io.drover.testing.Await;
 import io.drover.testing.Drover;
 import io.drover.testing.Proxy;
 import io.drover.testing.Scratch;
 import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code cdc cutover}. */
@@ -48,7 +47,8 @@ class CutoverTest {
                 statement.execute("INSERT INTO child VALUES (1, 2)");
                 // Babelfish takes READ UNCOMMITTED for READ COMMITTED.
                 if (!Site.isBabelfish(old)) {
-                    assertThat(Site.lower(site.cdc("cutover", "--reverse").expect(3).out()))
+                    assertThat(Site.lower(
+                                    site.cdc("cutover", "--reverse").expect(3).out()))
                             .contains("has an open transaction, in child", Site.lower(UNSAFE));
                 }
                 application.commit();
@@ -76,13 +76,19 @@ class CutoverTest {
             site.start();
             site.create("newcomer");
             site.source.execute("UPDATE refuses SET v = 'bad' WHERE id = 1");
-            site.target.execute("UPDATE differs SET v = 'z' WHERE id = 1", "ALTER TABLE refuses ADD CHECK (v <> 'bad')");
+            site.target.execute(
+                    "UPDATE differs SET v = 'z' WHERE id = 1", "ALTER TABLE refuses ADD CHECK (v <> 'bad')");
             site.source.execute("SET foreign_key_checks = 0", "INSERT INTO child VALUES (1, 99)");
             site.target.execute("SET session_replication_role = replica", "INSERT INTO child VALUES (1, 99)");
 
             String out = site.cdc("cutover").expect(3).out();
             assertThat(out)
-                    .contains("newcomer is not captured", "Rejected rows: 1", "verify --repair", "child: Rows that have no parent in parent", UNSAFE)
+                    .contains(
+                            "newcomer is not captured",
+                            "Rejected rows: 1",
+                            "verify --repair",
+                            "child: Rows that have no parent in parent",
+                            UNSAFE)
                     .containsPattern("differs +changed");
         }
     }
@@ -100,7 +106,11 @@ class CutoverTest {
             site.source.execute("DELETE FROM t WHERE id = 1");
             proxy.release();
 
-            assertThat(cutover.join().expect(3).json().get("jobs", 0, "problems").texts())
+            assertThat(cutover.join()
+                            .expect(3)
+                            .json()
+                            .get("jobs", 0, "problems")
+                            .texts())
                     .anyMatch(problem -> problem.startsWith("The source is still being written"))
                     .contains(UNSAFE);
         }
@@ -115,8 +125,11 @@ class CutoverTest {
             site.cdc("install").expect(0);
             Site.cdc("drain", site.source, idle).expect(0);
             try (Running follower = new Running(() -> site.cdc("follow"))) {
-                follower.await("the first copy", () -> Site.count(site.source, "drover_schedule WHERE stage = 'FOLLOWING'") == 4);
-                site.source.execute("UPDATE t SET v = 'z'", "SELECT setval('ticket', 41)", "INSERT INTO s DEFAULT VALUES");
+                follower.await(
+                        "the first copy",
+                        () -> Site.count(site.source, "drover_schedule WHERE stage = 'FOLLOWING'") == 4);
+                site.source.execute(
+                        "UPDATE t SET v = 'z'", "SELECT setval('ticket', 41)", "INSERT INTO s DEFAULT VALUES");
 
                 assertThat(site.cdc("cutover", "--reverse").expect(3).out())
                         .contains("has not had all changes", "the way back is not ready");
@@ -124,7 +137,8 @@ class CutoverTest {
             }
             site.assertInStep("t", "s");
             assertThat(site.target.row("SELECT nextval('ticket')")).isEqualTo("42");
-            assertThat(site.target.row("INSERT INTO s DEFAULT VALUES RETURNING id")).isEqualTo("2");
+            assertThat(site.target.row("INSERT INTO s DEFAULT VALUES RETURNING id"))
+                    .isEqualTo("2");
         }
     }
 
@@ -132,15 +146,17 @@ class CutoverTest {
     void theWayBackOfAPartOfATableLeavesTheRestAlone(@TempDir Path dir) {
         try (Site site = new Site(TestServer.H2, TestServer.H2)) {
             site.create("t");
-            String folder = Drover.project(dir, site.source, site.target, "jobs: [{name: j, mode: cdc, from: old, to: new, where: id > 1}]");
+            String folder = Drover.project(
+                    dir, site.source, site.target, "jobs: [{name: j, mode: cdc, from: old, to: new, where: id > 1}]");
             site.cdc("install").expect(0);
-            assertThat(Drover.run("cdc", "cutover", "--reverse", "--dir", folder).expect(0).out())
+            assertThat(Drover.run("cdc", "cutover", "--reverse", "--dir", folder)
+                            .expect(0)
+                            .out())
                     .contains("undoes this job's columns and conditions");
 
-            assertThat(Site.cdc("drain", site.target, site.source).expect(1).out()).contains("--replace");
+            assertThat(Site.cdc("drain", site.target, site.source).expect(1).out())
+                    .contains("--replace");
             assertThat(Site.count(site.source, "t")).isEqualTo(3);
         }
     }
-
-
 }

@@ -1,33 +1,30 @@
 package io.drover.cdc;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.io.File;
-
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import io.drover.testing.Await;
 import io.drover.testing.Drover;
-import io.drover.testing.Proxy;
 import io.drover.testing.Scratch;
 import io.drover.testing.TestServer;
+import java.io.File;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code cdc install} and {@code uninstall}. */
@@ -58,7 +55,11 @@ class InstallTest {
                     .contains("coded: it has no primary key, so changes are recorded by code.")
                     .contains("given: it has no primary key, so changes are recorded by k.");
             List<String> triggers = site.triggers();
-            assertThat(site.cdc("install", "--json").expect(0).json().get("jobs", 0, "tables").list())
+            assertThat(site.cdc("install", "--json")
+                            .expect(0)
+                            .json()
+                            .get("jobs", 0, "tables")
+                            .list())
                     .hasSameSizeAs(before)
                     .allMatch(table -> table.get("result").text().equals("skipped"));
             assertThat(site.triggers()).isEqualTo(triggers);
@@ -84,7 +85,9 @@ class InstallTest {
             site.cdc("uninstall").expect(0);
             assertThat(site.triggers()).isEmpty();
             assertThat(Site.tables(source))
-                    .isEqualTo(before.stream().filter(name -> !name.equals("doomed")).toList());
+                    .isEqualTo(before.stream()
+                            .filter(name -> !name.equals("doomed"))
+                            .toList());
         }
     }
 
@@ -126,27 +129,37 @@ class InstallTest {
             site.source.execute(
                     "CREATE USER " + login + (isPostgres ? " PASSWORD 'pw'" : "@localhost IDENTIFIED BY 'pw'"),
                     "GRANT SELECT, INSERT, UPDATE, DELETE ON t TO " + login + (isPostgres ? "" : "@localhost"));
-            try (Connection application = DriverManager.getConnection(site.source.url().split("\\?", -1)[0], login, "pw");
+            try (Connection application =
+                            DriverManager.getConnection(site.source.url().split("\\?", -1)[0], login, "pw");
                     Statement statement = application.createStatement()) {
                 application.setAutoCommit(false);
                 statement.execute("INSERT INTO t VALUES (4, 'early')");
                 var install = CompletableFuture.supplyAsync(() -> site.cdc("install"));
-                Await.until("the shadow table", () -> Site.count(site.source, "information_schema.tables WHERE table_name = 'cdc_t' AND '"
-                        + login + "' IN (table_schema, table_catalog)") == 1);
+                Await.until(
+                        "the shadow table",
+                        () -> Site.count(
+                                        site.source,
+                                        "information_schema.tables WHERE table_name = 'cdc_t' AND '" + login
+                                                + "' IN (table_schema, table_catalog)")
+                                == 1);
                 site.source.execute("INSERT INTO t VALUES (5, 'beside')");
                 assertThat(install).isNotDone();
                 application.commit();
                 install.join().expect(0);
 
                 site.cdc("drain").expect(0);
-                assertThat(statement.executeUpdate("UPDATE t SET v = 'z' WHERE id < 3")).isEqualTo(2);
+                assertThat(statement.executeUpdate("UPDATE t SET v = 'z' WHERE id < 3"))
+                        .isEqualTo(2);
                 statement.execute("DELETE FROM t WHERE id = 3");
                 statement.execute("INSERT INTO t VALUES (6, 'late')");
                 application.commit();
                 site.cdc("drain").expect(0);
                 assertThat(Site.rows(site.target, "t")).containsExactly("1|z", "2|z", "4|early", "5|beside", "6|late");
             } finally {
-                site.source.execute(isPostgres ? "DROP OWNED BY " + login + "; DROP USER " + login : "DROP USER " + login + "@localhost");
+                site.source.execute(
+                        isPostgres
+                                ? "DROP OWNED BY " + login + "; DROP USER " + login
+                                : "DROP USER " + login + "@localhost");
             }
         }
     }
@@ -162,8 +175,18 @@ class InstallTest {
             site.cdc("drain").expect(0);
             site.assertInStep("t", "sales.t", "cdc_notes");
 
-            Drover.run("copy", "--from", site.source.url() + "&currentSchema=sales", "--to", copy.url(), "--tables", "sales.*").expect(0);
-            assertThat(Site.tables(copy)).filteredOn(name -> !name.startsWith("drover_")).containsExactly("t");
+            Drover.run(
+                            "copy",
+                            "--from",
+                            site.source.url() + "&currentSchema=sales",
+                            "--to",
+                            copy.url(),
+                            "--tables",
+                            "sales.*")
+                    .expect(0);
+            assertThat(Site.tables(copy))
+                    .filteredOn(name -> !name.startsWith("drover_"))
+                    .containsExactly("t");
 
             assertThat(site.cdc("uninstall", "--tables", "t").expect(0).out())
                     .contains("t: removed", "Still captured: cdc_notes, sales.t.");
@@ -176,8 +199,14 @@ class InstallTest {
         try (Site site = new Site(TestServer.POSTGRES)) {
             site.create("t");
             site.source.execute("CREATE TABLE docs (body json)", "CREATE TABLE log (at int)");
-            assertThat(site.cdc("install", "--tables", "t,docs,log,tt", "--key", "body").expect(1).err())
-                    .contains("docs: The key column body is json", "log: ", "the nearest name is t", "Nothing was installed");
+            assertThat(site.cdc("install", "--tables", "t,docs,log,tt", "--key", "body")
+                            .expect(1)
+                            .err())
+                    .contains(
+                            "docs: The key column body is json",
+                            "log: ",
+                            "the nearest name is t",
+                            "Nothing was installed");
             assertThat(Site.tables(site.source)).containsExactly("docs", "log", "t");
 
             site.start("--tables", "t");

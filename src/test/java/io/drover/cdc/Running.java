@@ -12,7 +12,8 @@ final class Running implements AutoCloseable {
     private final Thread thread;
 
     Running(Supplier<Drover.Outcome> command) {
-        this.thread = new Thread(() -> outcome.completeAsync(command, Runnable::run).join());
+        this.thread =
+                new Thread(() -> outcome.completeAsync(command, Runnable::run).join());
         thread.start();
     }
 

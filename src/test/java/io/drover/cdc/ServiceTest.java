@@ -1,22 +1,21 @@
 package io.drover.cdc;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
 import io.drover.testing.Drover;
 import io.drover.testing.Proxy;
 import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code mode: cdc} in a folder's jobs and in the config table, and what following costs. */
 class ServiceTest {
@@ -40,17 +39,24 @@ class ServiceTest {
             List<String> live = List.of("steady", "timed", "row_steady", "row_timed");
 
             try (Running service = new Running(() -> Drover.run("run", "--dir", folder))) {
-                service.await("the first copies", () -> Site.count(site.source, "drover_schedule WHERE synced_at IS NOT NULL") == 5);
+                service.await(
+                        "the first copies",
+                        () -> Site.count(site.source, "drover_schedule WHERE synced_at IS NOT NULL") == 5);
                 for (String value : List.of("y", "z")) {
                     live.forEach(table -> site.source.execute("UPDATE " + table + " SET v = '" + value + "'"));
-                    service.await("the changes", () -> live.stream()
-                            .allMatch(table -> Site.count(site.target, table + " WHERE v = '" + value + "'") == 3));
+                    service.await(
+                            "the changes",
+                            () -> live.stream()
+                                    .allMatch(table ->
+                                            Site.count(site.target, table + " WHERE v = '" + value + "'") == 3));
                     site.source.execute("UPDATE dormant SET v = 'z'");
                 }
                 assertThat(Site.rows(site.target, "dormant")).containsExactly("1|a", "2|b", "3|c");
 
                 site.source.execute("ALTER TABLE steady ADD w int", "UPDATE steady SET v = 'w', w = id");
-                service.await("the new column", () -> Site.rows(site.target, "steady").equals(List.of("1|w|1", "2|w|2", "3|w|3")));
+                service.await(
+                        "the new column",
+                        () -> Site.rows(site.target, "steady").equals(List.of("1|w|1", "2|w|2", "3|w|3")));
             }
         }
     }
@@ -72,7 +78,8 @@ class ServiceTest {
                 return false;
             });
 
-            try (Running follower = new Running(() -> Drover.run("cdc", "follow", "--from", proxy.url(), "--to", site.target.url()))) {
+            try (Running follower =
+                    new Running(() -> Drover.run("cdc", "follow", "--from", proxy.url(), "--to", site.target.url()))) {
                 follower.await("the ticks", () -> polls.get() > 1 + ticks);
             }
             System.out.println("REQUESTS " + server + " " + requests);
@@ -92,8 +99,10 @@ class ServiceTest {
             """)
     void aWrongKeyIsRefusedWithItsPlace(String keys, String message, @TempDir Path dir) throws IOException {
         Files.writeString(
-                dir.resolve("drover.yaml"), "connections: {db: {url: 'jdbc:h2:mem:'}}\njobs:\n  - {name: j, from: db, " + keys + "}");
-        String err = Drover.run("cdc", "status", "--dir", dir.toString()).expect(2).err();
+                dir.resolve("drover.yaml"),
+                "connections: {db: {url: 'jdbc:h2:mem:'}}\njobs:\n  - {name: j, from: db, " + keys + "}");
+        String err =
+                Drover.run("cdc", "status", "--dir", dir.toString()).expect(2).err();
         System.out.println(err);
         assertThat(err).contains("drover.yaml", "3", message);
     }

@@ -1,14 +1,5 @@
 package io.drover.cdc;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -16,8 +7,15 @@ import io.drover.testing.Drover;
 import io.drover.testing.JsonNode;
 import io.drover.testing.Scratch;
 import io.drover.testing.TestServer;
-import java.sql.DatabaseMetaData;
+import java.sql.Connection;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A source and a target as their operator sees them: through commands, and through plain JDBC. */
 final class Site implements AutoCloseable {
@@ -45,7 +43,8 @@ final class Site implements AutoCloseable {
     }
 
     static Stream<TestServer> sources() {
-        return Stream.of(TestServer.H2, TestServer.MARIADB, TestServer.POSTGRES, TestServer.SQLSERVER, TestServer.MYSQL);
+        return Stream.of(
+                TestServer.H2, TestServer.MARIADB, TestServer.POSTGRES, TestServer.SQLSERVER, TestServer.MYSQL);
     }
 
     /** Makes source tables that have the key {@code id}, the text {@code v}, and three rows. */
@@ -88,7 +87,8 @@ final class Site implements AutoCloseable {
     static Map<String, String> byTable(List<JsonNode> rows, String member) {
         return rows.stream()
                 .collect(Collectors.toMap(
-                        row -> lower(row.get("table").text()), row -> row.get(member).text()));
+                        row -> lower(row.get("table").text()),
+                        row -> row.get(member).text()));
     }
 
     void assertInStep(String... tables) {
@@ -146,7 +146,8 @@ final class Site implements AutoCloseable {
     }
 
     static boolean isBabelfish(Scratch database) {
-        return database.server() == TestServer.SQLSERVER && database.row("SELECT @@VERSION").contains("Babelfish");
+        return database.server() == TestServer.SQLSERVER
+                && database.row("SELECT @@VERSION").contains("Babelfish");
     }
 
     static String lower(String text) {
