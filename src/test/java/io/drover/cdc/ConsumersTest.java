@@ -83,8 +83,11 @@ class ConsumersTest {
 
             Drover.project(
                     dir, site.source, site.target, "jobs: [{name: j, mode: cdc, from: old, to: new, where: id <> 2}]");
-            Drover.run("cdc", "drain", "--dir", dir.toString()).expect(0);
-            assertThat(Site.rows(site.target, "lost")).containsExactly("1|a", "3|c");
+            site.source.execute("UPDATE lost SET v = 'x'");
+            Drover.run("cdc", "drain", "--dir", dir.toString(), "j").expect(0);
+            assertThat(Site.rows(site.target, "lost")).contains("1|x", "3|x").doesNotContain("2|x");
+            site.cdc("drain").expect(0);
+            site.assertInStep("lost");
 
             site.cdc("uninstall").expect(0);
             site.source.execute("UPDATE lost SET v = 'y'");

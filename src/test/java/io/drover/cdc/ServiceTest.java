@@ -31,7 +31,7 @@ class ServiceTest {
             String folder = Drover.project(dir, site.source, site.target, """
                     config_table: {connection: old, table: etl_job_config, poll: "* * * * * ?"}
                     jobs:
-                      - {name: job1, mode: cdc, from: old, to: new, tables: [steady]}
+                      - {name: steady, mode: cdc, from: old, to: new, tables: [steady]}
                       - {name: timed, mode: cdc, from: old, to: new, tables: [timed], cron: "* * * * * ?"}
                       - {name: dormant, mode: cdc, from: old, to: new, tables: [dormant], cron: "0 0 0 1 1 ? 2099"}
                     """);
@@ -64,7 +64,7 @@ class ServiceTest {
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB"})
     void idleTablesCostAFewStatementsATickBetweenThem(TestServer server) throws IOException {
-        int tables = Integer.getInteger("n", 30);
+        int tables = 30;
         int ticks = 20;
         try (Site site = new Site(server, TestServer.H2);
                 Proxy proxy = new Proxy(site.source)) {
@@ -82,20 +82,19 @@ class ServiceTest {
                     new Running(() -> Drover.run("cdc", "follow", "--from", proxy.url(), "--to", site.target.url()))) {
                 follower.await("the ticks", () -> polls.get() > 1 + ticks);
             }
-            System.out.println("REQUESTS " + server + " " + requests);
             assertThat(requests.get()).isBetween(ticks, 6 * ticks);
         }
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            mode: cdc, to: db, capture: row    | rows
-            mode: cdc, to: db, retain: soon    | soon
+            mode: cdc, to: db, capture: row    | write keys or rows
+            mode: cdc, to: db, retain: soon    | a length of time
             mode: sync, to: db, retain: 1h     | needs the mode cdc
             mode: cdc, to: db, load: append    | needs the mode copy
             mode: cdc, to: db, query: SELECT 1 | tables, not queries
-            mode: cdc                          | 'to'
-            mode: cdc, kafka: {topic: x}       | kafka
+            mode: cdc                          | is missing
+            mode: cdc, kafka: {topic: x}       | brokers
             """)
     void aWrongKeyIsRefusedWithItsPlace(String keys, String message, @TempDir Path dir) throws IOException {
         Files.writeString(
@@ -103,7 +102,6 @@ class ServiceTest {
                 "connections: {db: {url: 'jdbc:h2:mem:'}}\njobs:\n  - {name: j, from: db, " + keys + "}");
         String err =
                 Drover.run("cdc", "status", "--dir", dir.toString()).expect(2).err();
-        System.out.println(err);
-        assertThat(err).contains("drover.yaml", "3", message);
+        assertThat(err).contains("drover.yaml, line 3", message);
     }
 }
