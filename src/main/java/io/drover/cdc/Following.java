@@ -24,18 +24,30 @@ public final class Following implements AutoCloseable {
 
     /** Starts to follow: at each {@link #tick} if the job has a timer, and else all the time. */
     public Following(CdcContext context, Job job, Consumer<JobReport> onReport) {
+        if (!job.from().isDatabase()) {
+            TopicJob topics = new TopicJob(context, job);
+            Pace pace = new Pace(job.cron() != null);
+            paces.add(pace);
+            threads.add(start("topics", () -> topics.follow(pace, onReport)));
+            return;
+        }
         for (Audience audience : Audience.of(context, job)) {
             Pace pace = new Pace(job.cron() != null);
             paces.add(pace);
-            threads.add(start(audience, () -> new Follower(context, job, audience).follow(pace, onReport)));
+            threads.add(start(audience.label(), () -> new Follower(context, job, audience).follow(pace, onReport)));
         }
     }
 
     /** Gives each consumer all that is committed, side by side. It throws the first failure once all have ended. */
     public static void drain(CdcContext context, Job job, JobReport report) {
+        if (!job.from().isDatabase()) {
+            new TopicJob(context, job).drain(report);
+            return;
+        }
         List<CompletableFuture<Void>> drains = Audience.of(context, job).stream()
                 .map(audience -> CompletableFuture.runAsync(
-                        () -> new Follower(context, job, audience).drain(report), task -> start(audience, task)))
+                        () -> new Follower(context, job, audience).drain(report),
+                        task -> start(audience.label(), task)))
                 .toList();
         try {
             CompletableFuture.allOf(drains.toArray(CompletableFuture[]::new)).join();
@@ -61,8 +73,8 @@ public final class Following implements AutoCloseable {
                 : List.of(job.to());
     }
 
-    private static Thread start(Audience audience, Runnable task) {
-        Thread thread = new Thread(task, "cdc " + audience.label());
+    private static Thread start(String name, Runnable task) {
+        Thread thread = new Thread(task, "cdc " + name);
         thread.setDaemon(true);
         thread.start();
         return thread;

@@ -33,16 +33,24 @@ record Clients(String brokers, Map<String, String> properties) {
             "compression.type", "lz4");
 
     private static final Map<String, String> FOR_CONSUMERS = Map.of(
-            "enable.auto.commit", "false",
-            "auto.offset.reset", "earliest",
-            "allow.auto.create.topics", "false",
-            "isolation.level", "read_committed",
-            "session.timeout.ms", "10000",
-            "heartbeat.interval.ms", "1000",
-            "fetch.max.bytes", "4194304",
-            "max.poll.records", "5000",
-            "key.deserializer", ByteArrayDeserializer.class.getName(),
-            "value.deserializer", ByteArrayDeserializer.class.getName());
+            "fetch.max.wait.ms",
+            "100",
+            "enable.auto.commit",
+            "false",
+            "auto.offset.reset",
+            "earliest",
+            "allow.auto.create.topics",
+            "false",
+            "isolation.level",
+            "read_committed",
+            "session.timeout.ms",
+            "10000",
+            "heartbeat.interval.ms",
+            "1000",
+            "max.poll.records",
+            "5000",
+            "fetch.max.bytes",
+            "4194304");
 
     static Clients of(KafkaOptions options) {
         return new Clients(options.brokers(), options.properties());
@@ -57,7 +65,8 @@ record Clients(String brokers, Map<String, String> properties) {
     }
 
     KafkaConsumer<byte[], byte[]> consumer() {
-        return consumer(KafkaConsumer::new);
+        return consumer(
+                settings -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     }
 
     <T> T consumer(Function<Map<String, Object>, T> constructor) {

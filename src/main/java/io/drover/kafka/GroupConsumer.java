@@ -33,7 +33,7 @@ final class GroupConsumer extends KafkaConsumer<Object, Object> implements Consu
     private boolean hasJoined;
 
     GroupConsumer(Clients clients, Map<String, Object> settings) {
-        super(settings);
+        super(settings, (topic, bytes) -> bytes, (topic, bytes) -> bytes);
         this.clients = clients;
     }
 

@@ -68,7 +68,7 @@ public final class Member implements AutoCloseable {
         }
     }
 
-    private void take(Exchange exchange, Predicate<Poll> turn) {
+    private synchronized void take(Exchange exchange, Predicate<Poll> turn) {
         try {
             if (!end.isDone() && !turn.test(exchange.getMessage().getBody(Poll.class))) {
                 end.complete(null);
@@ -86,7 +86,10 @@ public final class Member implements AutoCloseable {
     /** Leaves the group, once the present turn is over. */
     @Override
     public void close() {
-        end.complete(null);
+        // Camel would give a long turn a few seconds, and then interrupt it.
+        synchronized (this) {
+            end.complete(null);
+        }
         boolean wasInterrupted = Thread.interrupted();
         Failures.closeQuietly(() -> {
             context.getRouteController().stopRoute(routeId);

@@ -24,6 +24,7 @@ public final class Poll {
     private final Clients clients;
     private final ConsumerRecords<?, ?> records;
     private final Set<TopicPartition> fresh;
+    private final Map<String, List<TopicPartition>> held;
     private final boolean hasJoined;
     private final @Nullable KafkaException failure;
 
@@ -40,6 +41,7 @@ public final class Poll {
         this.fresh = fresh;
         this.hasJoined = hasJoined;
         this.failure = failure;
+        this.held = consumer.assignment().stream().collect(Collectors.groupingBy(TopicPartition::topic));
     }
 
     /** Fails if the poll did, unless that concerns only partitions which {@link #mustPlace} names. */
@@ -79,9 +81,9 @@ public final class Poll {
 
     /** Goes to these offsets, or to the beginning of each of its partitions that has none. */
     public void place(Topic topic, Map<Integer, Long> offsets) {
-        List<TopicPartition> held = held(topic);
-        Map<TopicPartition, Long> starts = ask(topic, () -> consumer.beginningOffsets(held));
-        Map<TopicPartition, Long> ends = ask(topic, () -> consumer.endOffsets(held));
+
+        Map<TopicPartition, Long> starts = ask(topic, () -> consumer.beginningOffsets(held(topic)));
+        Map<TopicPartition, Long> ends = ask(topic, () -> consumer.endOffsets(held(topic)));
         starts.forEach((partition, start) -> {
             long next = offsets.getOrDefault(partition.partition(), start);
             if (next < start || next > ends.getOrDefault(partition, next)) {
@@ -147,9 +149,7 @@ public final class Poll {
     }
 
     private List<TopicPartition> held(Topic topic) {
-        return consumer.assignment().stream()
-                .filter(partition -> partition.topic().equals(topic.name()))
-                .toList();
+        return held.getOrDefault(topic.name(), List.of());
     }
 
     private <T> T ask(Topic topic, Supplier<T> question) {

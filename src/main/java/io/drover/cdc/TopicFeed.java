@@ -1,0 +1,177 @@
+package io.drover.cdc;
+
+import io.drover.apply.EventSink;
+import io.drover.dialect.Failures;
+import io.drover.kafka.Letter;
+import io.drover.kafka.Poll;
+import io.drover.kafka.Topic;
+import io.drover.model.Tally;
+import io.drover.state.Claim;
+import io.drover.state.TableStates;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This member's partitions of one topic. After a failure they rest, and then go on from what the target has. */
+final class TopicFeed {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicFeed.class);
+    private static final int MOST_FRUITLESS_ATTEMPTS = 6;
+    private static final Duration FIRST_REST = Duration.ofMillis(250);
+    private static final Duration LONGEST_REST = Duration.ofSeconds(16);
+
+    /** So many refusals in one poll suggest that their parents' topic is behind, and should be read first. */
+    private static final int REFUSALS_TO_GIVE_WAY = 500;
+
+    final TopicTable table;
+    final TopicOffsets offsets;
+
+    private final Topic topic;
+    private final boolean follows;
+    private boolean isPlaced;
+    private long givesWayUntilNanos = System.nanoTime();
+    private boolean hasFailed;
+    private int fruitless;
+    private long restsUntilNanos = System.nanoTime();
+    private @Nullable Map<Integer, Long> ends;
+
+    /** One that follows never gives up. */
+    TopicFeed(TopicTable table, boolean follows) {
+        this.table = table;
+        this.topic = table.topic;
+        this.follows = follows;
+        this.offsets = table.offsets;
+    }
+
+    boolean hasFailed() {
+        return hasFailed;
+    }
+
+    /** Applies its part of a poll, and tells whether there was any. */
+    boolean take(Poll poll) {
+        List<Letter> letters = poll.letters(topic);
+        isPlaced &= !poll.mustPlace(topic);
+        try {
+            if (isPlaced) {
+                apply(poll, letters);
+            } else if (!hasFailed && poll.hasJoined() && hasPassed(restsUntilNanos)) {
+                poll.place(
+                        topic,
+                        offsets.take(
+                                poll.partitions(topic),
+                                TableStates.read(table.setting.job().target())));
+                table.setMayCreate(offsets.beginsAgain());
+                poll.commit(topic);
+                isPlaced = true;
+            }
+        } catch (SQLException | RuntimeException e) {
+            stumble(e);
+        }
+        if (poll.isEmpty()) {
+            givesWayUntilNanos = System.nanoTime();
+        }
+        poll.setPaused(topic, !isPlaced || !hasPassed(givesWayUntilNanos));
+        return isPlaced && !letters.isEmpty();
+    }
+
+    private static boolean hasPassed(long nanos) {
+        return System.nanoTime() - nanos >= 0;
+    }
+
+    private void apply(Poll poll, List<Letter> letters) throws SQLException {
+        long refused = 0;
+        for (TopicBatch batch : TopicBatch.of(table, letters)) {
+            refused += write(batch);
+            table.report.add(new Tally(batch.letters().size(), 0, 0, 0, 0, 0));
+            fruitless = 0;
+        }
+        poll.commit(topic);
+        if (refused >= REFUSALS_TO_GIVE_WAY) {
+            givesWayUntilNanos = System.nanoTime() + LONGEST_REST.toNanos();
+        }
+    }
+
+    private long write(TopicBatch batch) throws SQLException {
+        List<TopicRejects.Entry> replaced = new ArrayList<>();
+        for (var partition : batch.replacing().stream()
+                .collect(Collectors.groupingBy(Letter::partition))
+                .entrySet()) {
+            replaced.addAll(table.setting
+                    .job()
+                    .target()
+                    .get(connection -> TopicRejects.replacedBy(
+                            connection, offsets.claim(partition.getKey()), partition.getValue())));
+        }
+        List<TopicBatch.Item> items = batch.standing();
+        batch.write(items, connection -> {
+            offsets.advance(connection, batch.letters());
+            if (batch.isBound()) {
+                offsets.follow(
+                        connection,
+                        items.get(0).letter.partition(),
+                        batch.binding().columns());
+            }
+            TopicRejects.remove(connection, replaced);
+            for (TopicBatch.Item item : items) {
+                TopicBatch.Refusal refusal = item.refusal;
+                if (refusal != null) {
+                    TopicRejects.add(
+                            connection,
+                            offsets.claim(item.letter.partition()),
+                            item.letter,
+                            refusal.key(),
+                            refusal.column(),
+                            refusal.cause());
+                }
+            }
+        });
+        return items.stream().filter(item -> item.refusal != null).count();
+    }
+
+    /** How many offsets are left, in all members, of what the topic held when this was first asked. */
+    long backlog(Poll poll) {
+        if (hasFailed) {
+            return 0;
+        } else if (!isPlaced) {
+            return Long.MAX_VALUE;
+        }
+        if (ends == null) {
+            ends = poll.ends(topic);
+        }
+        return poll.backlog(topic, ends);
+    }
+
+    void stumble(Exception failure) {
+        isPlaced = false;
+        table.forget();
+        String cause = Failures.sentence(failure);
+        boolean isRace = isRace(failure);
+        boolean mayPass = isRace
+                || failure instanceof EventSink.Unavailable
+                || table.setting.job().isTransient(failure);
+        Duration rest =
+                mayPass ? FIRST_REST.multipliedBy(1L << Math.min(fruitless, MOST_FRUITLESS_ATTEMPTS)) : LONGEST_REST;
+        restsUntilNanos = System.nanoTime() + rest.toNanos();
+        hasFailed = !follows && (!mayPass || fruitless >= MOST_FRUITLESS_ATTEMPTS);
+        fruitless++;
+        if (!mayPass) {
+            Failures.closeQuietly(() -> offsets.fail(cause));
+        }
+        if (hasFailed) {
+            table.report.fail(cause);
+        } else if (!isRace) {
+            LOG.warn("Topic {} rests, and goes on from its last commit: {}", topic.name(), cause);
+        }
+    }
+
+    /** Whether another member was quicker, which is no fault. */
+    static boolean isRace(Throwable failure) {
+        Throwable root = Failures.root(failure);
+        return root instanceof Claim.Lost || root instanceof TopicRejects.Overtaken;
+    }
+}

@@ -1,0 +1,221 @@
+package io.drover.cdc;
+
+import io.drover.apply.JobRun;
+import io.drover.apply.TableReport;
+import io.drover.dialect.Database;
+import io.drover.dialect.Ddl;
+import io.drover.dialect.Failures;
+import io.drover.dialect.Sql;
+import io.drover.dialect.Types;
+import io.drover.job.KafkaOptions;
+import io.drover.job.TableSpec;
+import io.drover.kafka.EnvelopeReader;
+import io.drover.kafka.Readers;
+import io.drover.kafka.Topic;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.model.Index;
+import io.drover.model.Kind;
+import io.drover.model.Reject;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.plan.Described;
+import io.drover.plan.TablePlan;
+import io.drover.state.Run;
+import io.drover.sync.Pairing;
+import io.drover.table.Referrers;
+import io.drover.table.RowShape;
+import io.drover.transform.Field;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.camel.ProducerTemplate;
+import org.jspecify.annotations.Nullable;
+
+/** The table that a topic goes to, and how the rows of each of the topic's layouts map to it. */
+final class TopicTable {
+
+    /** What all the topics of a job share. */
+    record Setting(JobRun job, KafkaOptions options, Run run, Described planner, ProducerTemplate routes) {}
+
+    /** The way of one layout's rows. */
+    record Binding(
+            Pairing pairing, Referrers referrers, RowShape shape, List<Integer> places, Map<String, String> columns) {
+
+        /** A record's row, with only the columns that are read. */
+        @Nullable
+        Object[] narrowed(@Nullable Object[] row) {
+            @Nullable Object[] read = new Object[places.size()];
+            Arrays.setAll(read, i -> row[places.get(i)]);
+            return read;
+        }
+    }
+
+    final Setting setting;
+    final Topic topic;
+    final TableSpec spec;
+    final TableName name;
+    final TableReport report;
+    final TopicOffsets offsets;
+
+    private final Database target;
+    private final Map<EnvelopeReader, Binding> bindings = new HashMap<>();
+    private Readers readers;
+    private boolean mayCreate;
+
+    TopicTable(Setting setting, Topic topic, TableSpec spec) throws SQLException {
+        this.setting = setting;
+        this.topic = topic;
+        this.spec = spec;
+        this.target = setting.job().target();
+        this.name = setting.planner().targetOf(spec, topic.table().name());
+        this.report = setting.job().report().table(topic.name(), target.display(name), 0);
+        this.offsets = new TopicOffsets(setting.run(), topic, name);
+        this.readers = newReaders();
+    }
+
+    private Readers newReaders() {
+        return new Readers(setting.options(), topic.name(), this::existing);
+    }
+
+    Readers readers() {
+        return readers;
+    }
+
+    /** A table may be created only for a topic that is read from its beginning. */
+    void setMayCreate(boolean value) {
+        mayCreate = value;
+    }
+
+    /** For when the table may have been changed. */
+    void forget() {
+        bindings.clear();
+        readers = newReaders();
+    }
+
+    private Optional<Table> existing() {
+        try {
+            return Optional.ofNullable(target.describe(List.of(name)).get(name));
+        } catch (SQLException e) {
+            throw new DroverException(Failures.sentence(e), e);
+        }
+    }
+
+    private Table present() {
+        return existing()
+                .orElseThrow(() -> new DroverException(name + " was dropped while the job ran: run it again."));
+    }
+
+    Binding binding(EnvelopeReader reader) throws SQLException {
+        Binding binding = bindings.get(reader);
+        if (binding == null) {
+            binding = bind(reader);
+            bindings.put(reader, binding);
+        }
+        return binding;
+    }
+
+    private Binding bind(EnvelopeReader reader) throws SQLException {
+        Table source = source(reader);
+        if (mayCreate && existing().isEmpty()) {
+            create(source);
+        }
+        mayCreate = false;
+        evolve(source);
+        TablePlan plan = setting.planner().bind(spec, source, present());
+
+        List<Field> key = reader.key().stream()
+                .map(column -> plan.fields().stream()
+                        .filter(field -> field.role() == Field.Role.COLUMN
+                                && field.sourceColumn().name().equals(column))
+                        .findFirst()
+                        .orElseThrow(() -> new DroverException(
+                                "The job drops " + column + ", which is in the topic's key: keep it.")))
+                .toList();
+        Pairing pairing = new Pairing(
+                plan,
+                key,
+                !reader.isKeyUnique(),
+                setting.job().source(),
+                target,
+                setting.run().clock()::now);
+        List<Column> read = plan.shape().columns();
+        return new Binding(
+                pairing,
+                new Referrers(pairing.destination(), pairing.removesRows() ? target.references(name) : List.of()),
+                new RowShape(read, reader.key().stream().map(source::column).toList(), Reject.Form.SOURCE_KEY),
+                read.stream().map(source.columns()::indexOf).toList(),
+                Evolution.describe(source.columns()));
+    }
+
+    private Table source(EnvelopeReader reader) {
+        Types types = setting.job().source().dialect().types();
+        List<Column> columns = reader.columns().stream()
+                .map(column -> column.withType(
+                        column.type(), column.kind() == Kind.UNSUPPORTED ? "structure" : types.declare(column.type())))
+                .map(column -> reader.isKeyUnique() && reader.key().contains(column.name())
+                        ? column.withNullable(false)
+                        : column)
+                .toList();
+        List<Index> key = reader.isKeyUnique()
+                ? List.of(Index.of(name.name() + "_pk", Index.Role.PRIMARY, reader.key()))
+                : List.of();
+        return Table.of(topic.table(), columns, key);
+    }
+
+    /**
+     * Adds and widens what the source has, since the layouts that were followed before. No column changes its kind,
+     * because a partition that is behind would change it back.
+     */
+    private void evolve(Table source) throws SQLException {
+        Map<String, String> now = Evolution.describe(source.columns());
+        List<Map<String, String>> followed = offsets.columnsFollowed();
+        if (followed.isEmpty() || followed.contains(now)) {
+            return;
+        }
+        Table present = present();
+        TablePlan designed = setting.planner().design(spec, source, name, present);
+        Map<String, String> before = new HashMap<>();
+        followed.forEach(before::putAll);
+        for (Field field : designed.fields()) {
+            Kind wanted = designed.target().column(field.name()).kind();
+            if (field.source() != null
+                    && present.findColumn(field.name())
+                            .filter(column -> column.kind() != wanted)
+                            .isPresent()) {
+                before.putAll(Evolution.describe(List.of(field.sourceColumn())));
+            }
+        }
+        Evolution evolution = new Evolution(before, designed, target.dialect().ddl());
+        try {
+            PatientDdl.run(target, evolution.statements());
+            evolution.notes().forEach(report::note);
+        } catch (SQLException e) {
+            if (present.columns().equals(present().columns())) {
+                throw e;
+            }
+            // Another member was quicker.
+            evolve(source);
+        }
+    }
+
+    /** Another member may be doing the same. */
+    private void create(Table source) throws SQLException {
+        TablePlan plan = setting.planner().design(spec, source, name, null);
+        plan.notes(target.dialect()).forEach(report::note);
+        Ddl ddl = target.dialect().ddl();
+        List<String> statements = new ArrayList<>(ddl.createTable(plan.target()));
+        statements.addAll(ddl.addIndexes(plan.target(), plan.target().secondaryIndexes()));
+        try {
+            target.run(connection -> Sql.execute(connection, statements));
+        } catch (SQLException e) {
+            if (existing().isEmpty()) {
+                throw e;
+            }
+        }
+    }
+}

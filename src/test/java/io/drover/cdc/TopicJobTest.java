@@ -1,0 +1,310 @@
+package io.drover.cdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drover.testing.Broker;
+import io.drover.testing.Child;
+import io.drover.testing.Drover;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Jobs {@code from: kafka}, on topics that Drover fills and on topics written by hand in Debezium's form. */
+class TopicJobTest {
+    private static Broker broker;
+
+    @TempDir
+    Path dir;
+
+    private final String prefix = "p" + UUID.randomUUID();
+    private Scratch source;
+    private Scratch target;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) {
+        broker = new Broker(folder);
+    }
+
+    @AfterAll
+    static void stop() {
+        broker.close();
+    }
+
+    @BeforeEach
+    void open() {
+        source = TestServer.H2.scratch();
+        target = TestServer.H2.scratch();
+    }
+
+    @AfterEach
+    void close() {
+        source.close();
+        target.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"H2", "POSTGRES", "SQLSERVER"})
+    void tablesTravelThroughTopicsWithTheirTypesAndLaterChanges(TestServer server) {
+        use(server);
+        source.execute(
+                "CREATE TABLE item (id INT PRIMARY KEY, name VARCHAR(5), price DECIMAL(30, 3), made TIMESTAMP(3))",
+                "CREATE TABLE tag (word VARCHAR(9))",
+                "INSERT INTO item VALUES (1, 'a', 123456789012345678901234.567, '1969-12-31 23:59:59.123'), (2, 'b', NULL, NULL), (3, 'c', 1, NULL)",
+                "INSERT INTO tag VALUES 'x', 'x', 'y', NULL");
+        project(server == TestServer.H2 ? "" : "names: lower");
+        cdc("install", "publish").expect(0);
+        cdc("drain", "publish").expect(0);
+        cdc("drain", "apply").expect(0);
+        assertThat(
+                        target.row(
+                                "SELECT COUNT(*) FROM item WHERE price = 123456789012345678901234.567 AND made = '1969-12-31 23:59:59.123'"))
+                .isEqualTo("1");
+        assertSame("SELECT id, name, price FROM item", "SELECT word FROM tag");
+
+        source.execute(
+                "DELETE FROM item WHERE id = 2",
+                "UPDATE item SET id = 4 WHERE id = 3",
+                "DELETE FROM tag WHERE word = 'x' LIMIT 1",
+                "INSERT INTO tag VALUES 'y', NULL");
+        cdc("drain", "publish").expect(0);
+        source.execute(
+                "ALTER TABLE item ADD size INT",
+                "ALTER TABLE item ALTER name VARCHAR(20)",
+                "INSERT INTO item (id, name, size) VALUES (5, 'longer than five', 7)");
+        cdc("drain", "publish").expect(0);
+        cdc("drain", "apply").expect(0);
+        assertSame("SELECT id, name, price, size FROM item", "SELECT word FROM tag");
+
+        target.execute("DROP TABLE item");
+        cdc("drain", "apply").expect(0);
+        assertSame("SELECT id, name, price, size FROM item", "SELECT word FROM tag");
+    }
+
+    @Test
+    void debeziumsSchemasGiveTheTypesAndOffsetsReachTheGroup() throws Exception {
+        String key = """
+                {"schema":{"type":"struct","fields":[{"type":"int32","optional":false,"field":"id"}]},"payload":{"id":%d}}""";
+        String value = """
+                {"schema":{"type":"struct","fields":[{"type":"struct","field":"after","fields":[
+                  {"type":"int32","optional":false,"field":"id"},
+                  {"type":"string","optional":true,"field":"note"},
+                  {"type":"bytes","optional":true,"name":"org.apache.kafka.connect.data.Decimal",
+                   "parameters":{"scale":"2","connect.decimal.precision":"5"},"field":"price"},
+                  {"type":"int64","optional":true,"name":"io.debezium.time.MicroTimestamp","field":"made"}]}]},
+                 "payload":{"before":null,"after":{"id":%d,"note":"%s","price":"MDk=","made":1529507596945104},
+                  "source":{"lsn":1},"op":"c","transaction":null}}""";
+        topics("item");
+        project("");
+        send("item", 0, key.formatted(9), null);
+        send("item", 0, key.formatted(1), value.formatted(1, "kept"));
+        send("item", 0, key.formatted(2), value.formatted(2, "__debezium_unavailable_value"));
+        send("item", 0, key.formatted(3), "not JSON");
+        send("item", 0, null, value.formatted(4, "no key"));
+        cdc("drain", "apply").expect(3);
+
+        assertThat(target.rows("SELECT * FROM \"item\"")).containsExactly("1|kept|123.45|2018-06-20 15:13:16.945104");
+        assertThat(rejects()).contains("REPLICA IDENTITY FULL", "offset 3", "it has no key");
+        try (Admin admin = broker.admin()) {
+            assertThat(admin.listConsumerGroupOffsets(prefix)
+                            .partitionsToOffsetAndMetadata()
+                            .get()
+                            .get(new TopicPartition(topic("item"), 0))
+                            .offset())
+                    .isEqualTo(5);
+        }
+
+        send("item", 0, key.formatted(2), value.formatted(2, "whole"));
+        send("item", 0, key.formatted(1), null);
+        cdc("drain", "apply").expect(3);
+        assertThat(target.rows("SELECT \"id\", \"note\" FROM \"item\"")).containsExactly("2|whole");
+        assertThat(rejects()).doesNotContain("REPLICA IDENTITY FULL");
+    }
+
+    @Test
+    void withoutTypesNothingIsGuessed() throws Exception {
+        target.execute("CREATE TABLE item (id INT PRIMARY KEY, made TIMESTAMP)");
+        topics("item");
+        project("");
+        put("item", 0, 1, "\"made\":1529507596945");
+        Drover.Outcome outcome = cdc("drain", "apply").expect(1);
+        assertThat(outcome.out() + outcome.err()).contains("schemas.enable=true");
+        assertThat(target.rows("SELECT * FROM item")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB"})
+    void rowsWaitForEachOtherAcrossPartitionsAndRuns(TestServer server) throws Exception {
+        use(server);
+        target.execute(
+                "CREATE TABLE parent (id INT PRIMARY KEY, code VARCHAR(9) NOT NULL UNIQUE)",
+                "CREATE TABLE child (id INT PRIMARY KEY, parent_id INT NOT NULL, FOREIGN KEY (parent_id) REFERENCES parent (id) ON DELETE CASCADE)");
+        topics("parent", "child");
+        project("");
+        put("child", 0, 1, "\"parent_id\":1");
+        put("child", 1, 2, "\"parent_id\":1");
+        cdc("drain", "apply").expect(3);
+
+        put("child", 1, 2, "\"parent_id\":2");
+        put("parent", 0, 1, "\"code\":\"a\"");
+        put("parent", 1, 2, "\"code\":\"b\"");
+        cdc("drain", "apply").expect(0);
+        assertThat(target.rows("SELECT * FROM child")).containsExactlyInAnyOrder("1|1", "2|2");
+
+        put("parent", 0, 1, "\"code\":\"b\"");
+        cdc("drain", "apply").expect(3);
+        put("parent", 1, 2, "\"code\":\"a\"");
+        cdc("drain", "apply").expect(0);
+        assertThat(target.rows("SELECT * FROM parent")).containsExactlyInAnyOrder("1|b", "2|a");
+
+        // A parent's key changes: the new row needs the old one's code, and the child needs the new row.
+        send("parent", 0, "{\"id\":1}", null);
+        put("parent", 1, 3, "\"code\":\"b\"");
+        put("child", 0, 1, "\"parent_id\":3");
+        cdc("drain", "apply").expect(0);
+        assertThat(target.rows("SELECT * FROM parent")).containsExactlyInAnyOrder("3|b", "2|a");
+        assertThat(target.rows("SELECT * FROM child")).containsExactlyInAnyOrder("1|3", "2|2");
+    }
+
+    @Test
+    void recordsThatKafkaHasDeletedStopTheTable() throws Exception {
+        target.execute("CREATE TABLE item (id INT PRIMARY KEY, n INT)");
+        topics("item");
+        project("");
+        put("item", 0, 1, "\"n\":1");
+        cdc("drain", "apply").expect(0);
+        put("item", 0, 2, "\"n\":1");
+        put("item", 0, 3, "\"n\":1");
+        try (Admin admin = broker.admin()) {
+            admin.deleteRecords(Map.of(new TopicPartition(topic("item"), 0), RecordsToDelete.beforeOffset(2)))
+                    .all()
+                    .get();
+        }
+        Drover.Outcome outcome = cdc("drain", "apply").expect(1);
+        assertThat(outcome.out() + outcome.err()).contains("which Kafka no longer has");
+    }
+
+    @Test
+    void membersSharePartitionsAndOneThatWasFrozenWritesNothingStale() throws Exception {
+        use(TestServer.POSTGRES);
+        target.execute(
+                "CREATE TABLE item (id INT PRIMARY KEY, n INT)",
+                "CREATE TABLE journal (n INT)",
+                "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO journal VALUES (NEW.n); RETURN NEW; END'",
+                "CREATE TRIGGER note AFTER INSERT OR UPDATE ON item FOR EACH ROW EXECUTE FUNCTION note()");
+        topics("item");
+        project("");
+        put("item", 0, 0, "\"n\":0");
+        try (Child first = new Child(dir, "cdc", "follow", "--dir", dir.toString(), "apply")) {
+            first.await(() -> target.row("SELECT COUNT(*) FROM item").equals("1"));
+            // It reads the next record, and waits for the table with its transaction not yet begun.
+            try (Connection lock = target.connect();
+                    Statement statement = lock.createStatement()) {
+                lock.setAutoCommit(false);
+                statement.execute("LOCK TABLE item");
+                put("item", 0, 0, "\"n\":1");
+                first.await(
+                        () -> !target.rows("SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'item'::regclass")
+                                .isEmpty());
+                first.signal("STOP");
+                lock.rollback();
+            }
+            put("item", 0, 0, "\"n\":2");
+            try (Child second = new Child(dir, "cdc", "follow", "--dir", dir.toString(), "apply")) {
+                second.await(() -> target.row("SELECT n FROM item").equals("2"));
+                first.signal("CONT");
+                first.await(() -> target.row("SELECT COUNT(DISTINCT run_id) FROM drover_table")
+                        .equals("2"));
+                put("item", 0, 3, "\"n\":3");
+                put("item", 1, 4, "\"n\":4");
+                second.await(() -> target.row("SELECT COUNT(*) FROM item").equals("3"));
+                assertThat(target.rows("SELECT n FROM journal")).containsExactlyInAnyOrder("0", "2", "3", "4");
+
+                broker.stop();
+                broker.start();
+                put("item", 0, 5, "\"n\":5");
+                put("item", 1, 6, "\"n\":6");
+                second.await(() -> target.row("SELECT COUNT(*) FROM item").equals("5"));
+            }
+        }
+    }
+
+    private void use(TestServer server) {
+        Scratch chosen = server.scratch();
+        target.close();
+        target = chosen;
+    }
+
+    private void project(String more) {
+        Drover.project(dir, source, target, """
+                jobs:
+                  - {name: publish, mode: cdc, from: old, kafka: {brokers: "%1$s", topic_prefix: %2$s}}
+                  - name: apply
+                    mode: cdc
+                    from: kafka
+                    to: new
+                    kafka: {brokers: "%1$s", topic_prefix: %2$s, group: %2$s, properties: {session.timeout.ms: 3000}}
+                    %3$s
+                """.formatted(broker.address(), prefix, more));
+    }
+
+    private Drover.Outcome cdc(String command, String job) {
+        return Drover.run("cdc", command, "--dir", dir.toString(), job);
+    }
+
+    private String rejects() {
+        return Drover.run("rejects", "list", "--to", target.url()).expect(0).out();
+    }
+
+    private void assertSame(String... queries) {
+        for (String query : queries) {
+            assertThat(target.rows(query)).containsExactlyInAnyOrderElementsOf(source.rows(query));
+        }
+    }
+
+    private String topic(String table) {
+        return prefix + ".public." + table;
+    }
+
+    private void topics(String... tables) throws Exception {
+        try (Admin admin = broker.admin()) {
+            admin.createTopics(Stream.of(tables)
+                            .map(table -> new NewTopic(topic(table), 2, (short) 1))
+                            .toList())
+                    .all()
+                    .get();
+        }
+    }
+
+    private void put(String table, int partition, int id, String fields) throws Exception {
+        send(
+                table,
+                partition,
+                "{\"id\":" + id + "}",
+                "{\"before\":null,\"after\":{\"id\":" + id + "," + fields + "},\"op\":\"u\"}");
+    }
+
+    private void send(String table, int partition, String key, String value) throws Exception {
+        try (var producer = broker.producer()) {
+            producer.send(new ProducerRecord<>(topic(table), partition, key, value))
+                    .get();
+        }
+    }
+}
