@@ -21,6 +21,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The statements that take one table from what it has to the capture that it should have. Each can be the last to run. */
 final class Installation {
@@ -47,7 +49,7 @@ final class Installation {
         plan(designs);
     }
 
-    /** Where a hand-made shadow table stands while its rows move into Drover's. */
+    /** Where the rows of a former shadow table stand while a new one is made. */
     static TableName setAside(Syntax syntax, TableName shadow) {
         return shadow.withName(syntax.fold("drover_" + Names.digest(shadow.name(), 12) + "_adopted"));
     }
@@ -82,11 +84,9 @@ final class Installation {
                 survey.keysOf(designs),
                 "",
                 0);
-        boolean isReusable = stored != null
-                && !handMade
-                && before != null
-                && before.key().equals(after.key())
-                && before.images() == after.images();
+        boolean hasSameKey =
+                stored != null && !handMade && before != null && before.key().equals(after.key());
+        boolean isReusable = hasSameKey && Objects.requireNonNull(before).images() == after.images();
         List<Trigger> present = survey.triggersOf(table, shadow.name());
 
         if (isReusable) {
@@ -97,6 +97,7 @@ final class Installation {
             if (handMade) {
                 statements.addAll(ddl.rename(List.of(new Ddl.Rename(shadow.name(), setAside(syntax, shadow.name())))));
             } else if (stored != null) {
+                aside = hasSameKey ? copyAside(stored, aside) : aside;
                 statements.addAll(capture.dropShadow(shadow.name()));
             }
             statements.addAll(capture.createShadow(shadow, capture.columns(shadow)));
@@ -147,19 +148,35 @@ final class Installation {
         return statements;
     }
 
-    private void keepPendingRows(Table handMade) {
+    /** No comparison could tell a topic of the deletes that are still pending, so they outlive their table. */
+    private Table copyAside(Table stored, @Nullable Table existing) {
+        List<Column> columns = Stream.concat(
+                        shadow.key().stream().map(column -> Shadow.nameOf(syntax, column)),
+                        Stream.of(Shadow.OPERATION, Shadow.TIME))
+                .map(name -> stored.column(name).withNullable(true).withDefault(null))
+                .toList();
+        Table aside = Table.of(setAside(syntax, shadow.name()), columns, List.of());
+        statements.addAll(existing == null ? ddl.createTable(aside) : List.of());
+        String names = syntax.quoteAll(aside.columnNames());
+        statements.add("INSERT INTO " + syntax.quote(aside.name()) + " (" + names + ") SELECT " + names + " FROM "
+                + syntax.quote(stored.name()));
+        return aside;
+    }
+
+    private void keepPendingRows(Table former) {
         List<String> from = new ArrayList<>();
         List<String> into = new ArrayList<>();
         for (Column column : shadow.key()) {
-            from.add(syntax.quote(required(handMade, column.name()).name()));
+            from.add(
+                    syntax.quote(required(former, Shadow.nameOf(syntax, column)).name()));
             into.add(Shadow.nameOf(syntax, column));
         }
         // Any letter but I and D says no more than that the row should be read.
         from.add("CASE UPPER("
-                + syntax.quote(required(handMade, Shadow.OPERATION).name())
+                + syntax.quote(required(former, Shadow.OPERATION).name())
                 + ") WHEN 'I' THEN 'I' WHEN 'D' THEN 'D' ELSE 'U' END");
         into.add(syntax.fold(Shadow.OPERATION));
-        handMade.findColumn(Shadow.TIME)
+        former.findColumn(Shadow.TIME)
                 .filter(time -> time.kind() == Kind.TIMESTAMP || time.kind().isMoment())
                 .ifPresent(time -> {
                     from.add("COALESCE(" + syntax.quote(time.name()) + ", CURRENT_TIMESTAMP)");
@@ -171,9 +188,11 @@ final class Installation {
         statements.add(ddl.dropTable(aside));
     }
 
-    private Column required(Table handMade, String name) {
-        return handMade.findColumn(name)
-                .orElseThrow(() -> new DroverException(source.display(shadow.name()) + " has no column " + name
-                        + ", so it is no shadow table that can be adopted: rename it, or name its key with --key."));
+    private Column required(Table former, String name) {
+        return former.findColumn(name)
+                .orElseThrow(
+                        () -> new DroverException(
+                                source.display(shadow.name()) + " has no column " + name
+                                        + ", so it cannot be adopted: give its column for that purpose this name, or rename the table."));
     }
 }

@@ -117,7 +117,8 @@ class AdoptTest {
         source.execute(
                 "CREATE TABLE cdc_orders (id int, operation varchar(10), operation_time " + time + ")",
                 "CREATE INDEX by_time ON cdc_orders (operation_time)",
-                "CREATE TABLE " + schedule + " (table_name varchar(50), start_time " + time + ")",
+                "CREATE TABLE " + schedule + " (table_name varchar(50), start_time "
+                        + (source.server() == TestServer.POSTGRES ? time : "varchar(19)") + ")",
                 "INSERT INTO " + schedule + " VALUES ('orders', '2019-01-01'), ('retired', '2019-01-01')");
         for (String event : List.of("INSERT", "UPDATE", "DELETE")) {
             String values = "id, '" + event.charAt(0) + "', CURRENT_TIMESTAMP";

@@ -195,7 +195,7 @@ class InstallTest {
     }
 
     @Test
-    void oneRefusalInstallsNothingAndKeysBecomeRowsOnRequest() throws SQLException {
+    void oneRefusalInstallsNothing() throws SQLException {
         try (Site site = new Site(TestServer.POSTGRES)) {
             site.create("t");
             site.source.execute("CREATE TABLE docs (body json)", "CREATE TABLE log (at int)");
@@ -208,15 +208,24 @@ class InstallTest {
                             "the nearest name is t",
                             "Nothing was installed");
             assertThat(Site.tables(site.source)).containsExactly("docs", "log", "t");
+        }
+    }
 
-            site.start("--tables", "t");
+    @ParameterizedTest
+    @MethodSource(Site.SOURCES)
+    void keysBecomeRowsOnRequestAndPendingChangesStay(TestServer server) {
+        try (Site site = new Site(server)) {
+            site.create("t");
+            site.start();
             site.source.execute("DELETE FROM t WHERE id = 1");
             assertThat(site.cdc("drain", "--capture", "rows").expect(1).out())
                     .contains("the triggers keep only keys", "drover cdc install");
-            site.start("--tables", "t", "--capture", "rows");
+
+            site.start("--capture", "rows");
             site.assertInStep("t");
             site.source.execute("UPDATE t SET v = 'z' WHERE id = 2");
-            assertThat(site.source.rows("SELECT v FROM cdc_t")).containsExactly("z");
+            assertThat(site.source.rows("SELECT id, operation, v FROM cdc_t ORDER BY id"))
+                    .containsExactly("1|D|NULL", "2|U|z");
         }
     }
 
