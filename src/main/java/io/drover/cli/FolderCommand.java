@@ -142,9 +142,16 @@ abstract class FolderCommand implements Callable<Integer> {
     /** Runs until the process is ended or this thread is interrupted. What was under way resumes at the next start. */
     int serve(Pipeline pipeline, Timetable timetable) throws Exception {
         try (Scheduler scheduler = new Scheduler(pipeline, this::print)) {
-            timetable.start(scheduler);
-            err().println("Drover is running. Stop it with Ctrl-C.");
-            new CountDownLatch(1).await();
+            // Followers acknowledge what they have delivered, and leave their tables to the next process.
+            Thread onSignal = new Thread(scheduler::close, "stop");
+            Runtime.getRuntime().addShutdownHook(onSignal);
+            try {
+                timetable.start(scheduler);
+                err().println("Drover is running. Stop it with Ctrl-C.");
+                new CountDownLatch(1).await();
+            } finally {
+                Runtime.getRuntime().removeShutdownHook(onSignal);
+            }
         } catch (InterruptedException e) {
             err().println("Drover is stopping.");
         }

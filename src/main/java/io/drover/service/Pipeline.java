@@ -34,6 +34,7 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.NoErrorHandlerBuilder;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.main.Main;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.model.OnExceptionDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
@@ -176,6 +177,8 @@ public final class Pipeline implements AutoCloseable {
                         || route.getInput().getUri().startsWith("direct:"))
                 .toList();
         Main main = new Main();
+        // The default one holds up a Ctrl-C for 20 seconds, waiting for a run loop that is never entered.
+        main.setShutdownStrategy(new SimpleMainShutdownStrategy());
         main.setDefaultPropertyPlaceholderLocation(
                 "file:" + project.dir().resolve("application.properties") + ";optional=true");
         main.configure()

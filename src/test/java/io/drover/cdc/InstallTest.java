@@ -39,7 +39,7 @@ class InstallTest {
     void everyKindOfTableIsCapturedAndUninstallLeavesNothing(TestServer server) throws SQLException {
         try (Site site = new Site(server)) {
             Scratch source = site.source;
-            String awkward = "It's; a -- $$ :table";
+            String awkward = "it's; a -- $$ :table";
             site.create("doomed", LONG, TWIN, source.quote(awkward));
             source.execute(
                     "CREATE TABLE lone (word varchar(20))",

@@ -2,6 +2,7 @@ package io.drover.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Child;
 import io.drover.testing.Drover;
 import io.drover.testing.Proxy;
 import io.drover.testing.TestServer;
@@ -58,6 +59,21 @@ class ServiceTest {
                         "the new column",
                         () -> Site.rows(site.target, "steady").equals(List.of("1|w|1", "2|w|2", "3|w|3")));
             }
+        }
+    }
+
+    @Test
+    void aSignalLetsAFollowerGiveUpItsTables(@TempDir Path dir) throws Exception {
+        try (Site site = new Site(TestServer.MARIADB)) {
+            site.create("t");
+            site.cdc("install").expect(0);
+            try (Child follower =
+                    new Child(dir, "cdc", "follow", "--from", site.source.url(), "--to", site.target.url())) {
+                follower.await(() -> follower.output().contains("Job cdc"));
+                follower.signal("TERM");
+                assertThat(follower.awaitEnd().out()).doesNotContain("WARN");
+            }
+            assertThat(site.target.row("SELECT phase FROM drover_table")).isEqualTo("DONE");
         }
     }
 
