@@ -17,7 +17,6 @@ class ArchitectureTest {
             "demo",
             "service",
             "cdc",
-            "migrate",
             "sync",
             "copy",
             "kafka",
