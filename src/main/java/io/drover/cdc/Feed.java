@@ -10,6 +10,8 @@ import io.drover.state.Ranges;
 import io.drover.state.Schedule;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One table on its way to one consumer: how far it has been read, and how far that may be acknowledged. */
 final class Feed {
@@ -122,6 +124,14 @@ final class Feed {
         rejects.expectWithinLimit();
         delivered = carriesKeys ? delivered : read;
         hasNews = true;
+    }
+
+    /** Has the next pass, of every consumer, read these keys. */
+    synchronized void readAgain(List<@Nullable Object[]> values) throws SQLException {
+        if (!values.isEmpty()) {
+            shadow.hint(keys.columns(), values);
+            isCaughtUp = false;
+        }
     }
 
     void markCopied() {

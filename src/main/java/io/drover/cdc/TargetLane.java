@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class TargetLane implements Lane {
     private static final int KEYS_PER_CHUNK = 3_960;
 
+    /** What waits after a round each way mostly needs newer changes, of which each further round lets more pile up. */
+    private static final int ROUNDS_BEFORE_CARRYING = 2;
+
     /** A chain of rows that wait for each other loses a link in each round, and is better untied. */
     private static final int ROUNDS_BEFORE_UNTYING = 6;
 
@@ -37,6 +40,7 @@ final class TargetLane implements Lane {
     TargetLane(List<TargetTable> tables, ServerClock sourceClock) {
         this.tables = tables;
         this.sourceClock = sourceClock;
+        tables.forEach(table -> table.meet(tables));
     }
 
     @Override
@@ -131,11 +135,11 @@ final class TargetLane implements Lane {
     private boolean beginRound() {
         long waiting = waiting();
         boolean moves = round == 0 || waiting < waitingBeforeRound;
-        if (waiting == 0) {
+        boolean isLastChance = tables.stream().anyMatch(TargetTable::hasRetriedInVain);
+        if (waiting == 0 || (!isLastChance && round >= ROUNDS_BEFORE_CARRYING)) {
             return false;
         }
-        boolean isStuck = !moves && tables.stream().anyMatch(TargetTable::hasRetriedInVain);
-        if (mayUntie && (isStuck || round >= ROUNDS_BEFORE_UNTYING)) {
+        if (mayUntie && isLastChance && (!moves || (round > 0 && round % ROUNDS_BEFORE_UNTYING == 0))) {
             mayUntie = new Untying(tables).untie();
             moves |= mayUntie;
         }

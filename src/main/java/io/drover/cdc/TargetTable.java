@@ -42,6 +42,8 @@ final class TargetTable {
     private final List<Refusal> refusals = new ArrayList<>();
     private final Map<Identity, Verdict> retriedInVain = new HashMap<>();
     private final boolean needsNoLook;
+    private final List<ForeignKey> dragging;
+    private final List<Wake> wakes = new ArrayList<>();
     private long refusedBytes;
     private boolean isInPass;
     private Replay.@Nullable Progress begun;
@@ -61,7 +63,26 @@ final class TargetTable {
                                         || key.onDelete() != ForeignKey.Action.NO_ACTION)
                                 .toList()
                         : List.of());
+        this.dragging = arriving.stream()
+                .filter(key -> Wake.follows(key, pairing.destination()))
+                .toList();
         this.needsNoLook = hasIndependentRows() && !compares() && pairing.needsNoLook();
+    }
+
+    /** Learns which tables of its lane its updates can cascade to. */
+    void meet(List<TargetTable> lane) {
+        for (ForeignKey link : dragging) {
+            lane.stream()
+                    .filter(table -> table.destination().name().equals(link.child()))
+                    .forEach(child -> wakes.add(new Wake(destination(), link, child)));
+        }
+    }
+
+    /** Before these are written. */
+    void announce(List<Difference> differences) throws SQLException {
+        for (Wake wake : wakes) {
+            destination().database().run(connection -> wake.note(connection, differences));
+        }
     }
 
     Destination destination() {
@@ -83,9 +104,10 @@ final class TargetTable {
                                 .containsAll(key.stream().map(Column::name).toList()));
     }
 
-    /** Writing a row as it is would add a version, or fire the table's own triggers. */
+    /** Writing a row as it is would add a version, fire the table's own triggers, or hide that it has a {@link Wake}. */
     boolean compares() {
         return destination().keying().versions() != null
+                || !dragging.isEmpty()
                 || !pairing.plan().target().extras().isEmpty();
     }
 
@@ -213,6 +235,9 @@ final class TargetTable {
     /** In the transaction that writes these. */
     void record(Connection connection, List<Difference> written) throws SQLException {
         feed.claim.countRows(connection, Difference.growth(written, destination()));
+        for (Wake wake : wakes) {
+            wake.note(connection, written);
+        }
     }
 
     void count(List<Difference> written, long skipped) {

@@ -51,6 +51,7 @@ abstract class TargetWork implements Iterator<Delivery>, AutoCloseable {
 
     /** The action commits with the rows. */
     final Delivery deliver(List<Difference> differences, Refusals refusals, Sql.Action alongside) throws SQLException {
+        table.announce(differences);
         if (sink == null) {
             sink = new Sink(destination);
         }
