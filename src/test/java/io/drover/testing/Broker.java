@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -110,8 +111,20 @@ public final class Broker implements AutoCloseable {
 
     public synchronized void start() {
         if (server == null) {
-            server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+            server = launch(settings);
+        }
+    }
+
+    /** Kafka changes the case of some settings in the default locale, which the tests make Turkish. */
+    private static synchronized KafkaRaftServer launch(Map<String, String> settings) {
+        Locale usual = Locale.getDefault();
+        Locale.setDefault(Locale.ROOT);
+        try {
+            KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
             server.startup();
+            return server;
+        } finally {
+            Locale.setDefault(usual);
         }
     }
 
