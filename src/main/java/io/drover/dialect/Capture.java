@@ -40,6 +40,16 @@ public abstract class Capture {
                 syntax.fold("drover_") + shadow.table().name().name() + syntax.fold("_" + event), text);
     }
 
+    /** Runs a query in which {@code :schemas} is a list of these. */
+    protected final List<Row> inSchemas(Sql.Source source, SqlFile file, String query, Collection<String> schemas) throws SQLException {
+        String names = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
+        return schemas.isEmpty() ? List.of() : source.query(file.fill(query, Map.of("schemas", names)));
+    }
+
+    protected static TableName tableOf(Row row) {
+        return new TableName(row.text("schema_name"), row.text("table_name"));
+    }
+
     /** Whether a column can be part of a key: a trigger can read it, and a query can find its exact values. */
     public boolean isComparable(Column column) {
         return syntax.canRange(column);

@@ -124,7 +124,7 @@ final class SqlServerCapture extends Capture {
 
     @Override
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
-        return inSchemas(source, "triggers", schemas).stream()
+        return inSchemas(source, SQL, "triggers", schemas).stream()
                 .map(this::trigger)
                 .toList();
     }
@@ -144,22 +144,12 @@ final class SqlServerCapture extends Capture {
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
         Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(
-                        source,
+        return inSchemas(source, SQL,
                         "generations",
                         tables.stream().map(TableName::schema).distinct().toList())
                 .stream()
                 .filter(row -> wanted.contains(tableOf(row)))
                 .collect(Collectors.toMap(SqlServerCapture::tableOf, row -> row.text("storage")));
-    }
-
-    private List<Row> inSchemas(Sql.Source source, String query, Collection<String> schemas) throws SQLException {
-        String names = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
-        return schemas.isEmpty() ? List.of() : source.query(SQL.fill(query, Map.of("schemas", names)));
-    }
-
-    private static TableName tableOf(Row row) {
-        return new TableName(row.text("schema_name"), row.text("table_name"));
     }
 
     @Override
