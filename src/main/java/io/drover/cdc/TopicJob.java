@@ -47,15 +47,6 @@ final class TopicJob {
         this.job = job;
         this.options = Objects.requireNonNull(
                 Objects.requireNonNull(job.tables().get(0).sync().cdc()).kafka());
-        for (TableSpec spec : job.tables()) {
-            if (spec.where() != null
-                    || !spec.sync().key().isEmpty()
-                    || spec.sync().fanOut() != null) {
-                throw new ConfigException(
-                        "Job " + job.name()
-                                + " reads Kafka, so it takes no 'where', 'key' or 'fan_out': set them on the job that writes the topics.");
-            }
-        }
     }
 
     /** Returns when the target has all that the topics hold now. */

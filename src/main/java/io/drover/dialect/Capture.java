@@ -1,5 +1,8 @@
 package io.drover.dialect;
 
+import java.util.Collection;
+import java.util.stream.Collectors;
+
 import io.drover.model.Column;
 import io.drover.model.TableName;
 import java.sql.Connection;

@@ -1,5 +1,7 @@
 package io.drover.job;
 
+import io.drover.model.ConfigException;
+
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,9 @@ public record Job(
     public Job {
         tables = List.copyOf(tables);
         exclude = List.copyOf(exclude);
+        if (from.equals(Endpoint.KAFKA) && tables.stream().anyMatch(table -> table.where() != null || !table.sync().key().isEmpty() || table.sync().fanOut() != null)) {
+            throw new ConfigException("Job " + name + " reads Kafka, so it takes no 'where', 'key' or 'fan_out': set them on the job that writes the topics.");
+        }
     }
 
     public Job withTables(List<TableSpec> value) {

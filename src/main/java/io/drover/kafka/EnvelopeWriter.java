@@ -1,5 +1,8 @@
 package io.drover.kafka;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -50,8 +53,15 @@ final class EnvelopeWriter {
         origin = new SerializedString(source.substring(1, source.length() - 1) + ",");
     }
 
+    /** A broker compares bytes, so a number of no fixed scale is spelled in one way: 1.50 is the key 1.5. */
     byte[] key(Event event) throws Field.Unfit {
-        return document(keySchema, json -> writeRow(json, event.row(), keyPlaces));
+        @Nullable Object[] key = keyAlone(event.row());
+        for (int place : keyPlaces) {
+            if (key[place] instanceof BigDecimal number && layout.fields().get(place).column().type().isUnbounded()) {
+                key[place] = number.setScale(Math.max(0, number.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
+            }
+        }
+        return document(keySchema, json -> writeRow(json, key, keyPlaces));
     }
 
     /** An old value that cannot be carried must not keep out the change that got rid of it. */
