@@ -1,5 +1,10 @@
 package io.drover.cdc;
 
+import io.drover.apply.JobRun;
+import java.time.OffsetDateTime;
+import io.drover.sync.Pairing;
+import java.util.function.Supplier;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Types;
 import io.drover.job.SyncOptions;
@@ -68,6 +73,10 @@ record Planned(Captured table, TablePlan plan, List<Field> key, boolean repeats)
         return repeats || plan.keyFields().equals(key)
                 ? plan.spec()
                 : table.spec(key.stream().map(Field::name).toList());
+    }
+
+    Pairing pairing(JobRun job, Supplier<OffsetDateTime> clock) {
+        return new Pairing(plan, key, repeats, job.source(), job.target(), clock);
     }
 
     Keys keys(Database source, Types atConsumer) {

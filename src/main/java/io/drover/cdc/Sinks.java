@@ -70,8 +70,8 @@ final class Sinks implements Audience {
     }
 
     /** What stands for a table's sink in the state tables, where a database has its table. */
-    static TableName seatOf(Database source, TableName table, String consumer) {
-        return new TableName(consumer + " ", Planner.sourceLabel(source, table));
+    static TableName seatOf(Database home, Database source, TableName table, String consumer) {
+        return new TableName(home.facts().schema(), Planner.sourceLabel(source, table) + " to " + consumer);
     }
 
     @Override
@@ -108,7 +108,7 @@ final class Sinks implements Audience {
                         source.facts().database(),
                         planned.plan().name());
                 EventSink sink = maker.make(spec, origin, session);
-                TableName seat = seatOf(source, table.name(), sink.name());
+                TableName seat = seatOf(session.job().target(), source, table.name(), sink.name());
                 seats.expectFree(seat);
                 wanted.add(new Seats.Wanted(planned, seat, seats.enter(planned, seat, sink.name(), true, true)));
                 outlets.add(new Publisher.Outlet(sink, origin));

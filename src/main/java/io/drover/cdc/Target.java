@@ -186,13 +186,7 @@ final class Target implements Audience {
             Feed feed = feeds.get(i);
             feed.markCopied();
             feed.breaker.attempt(() -> {
-                Pairing pairing = new Pairing(
-                        table.plan(),
-                        table.key(),
-                        table.repeats(),
-                        job.source(),
-                        target,
-                        feed.claim.run().clock()::now);
+                Pairing pairing = table.pairing(job, feed.claim.run().clock()::now);
                 TargetTable it = new TargetTable(
                         feed, pairing, arriving.getOrDefault(table.plan().name(), List.of()));
                 seats.loadRejects(feed, it::keyOf);

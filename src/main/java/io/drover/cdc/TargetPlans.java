@@ -43,7 +43,10 @@ final class TargetPlans {
         refusals.addAll(plan.refusals());
         for (TablePlan table : plan.tables()) {
             try {
-                planned.add(Planned.of(tableOf(table.spec()), table));
+                Planned it = Planned.of(tableOf(table.spec()), table);
+                // A table that could not be kept in step is refused before its first copy.
+                it.pairing(job, () -> Planner.ANY_TIME);
+                planned.add(it);
             } catch (DroverException e) {
                 refusals.add(new Refusal(
                         job.source().display(table.source().name()),

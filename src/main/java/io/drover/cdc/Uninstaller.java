@@ -95,7 +95,7 @@ public final class Uninstaller {
 
     private List<TableName> seatsOf(List<Schedule.Entry> entries) {
         return entries.stream()
-                .map(entry -> Sinks.seatOf(source, entry.table(), entry.consumer()))
+                .map(entry -> Sinks.seatOf(source, source, entry.table(), entry.consumer()))
                 .toList();
     }
 

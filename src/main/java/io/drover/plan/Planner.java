@@ -35,7 +35,8 @@ public final class Planner {
         boolean keepsDefinition(TableSpec spec, Table source, Table existing) throws SQLException;
     }
 
-    private static final OffsetDateTime ANY_TIME = OffsetDateTime.parse("2020-01-01T00:00Z");
+    /** For a stamp that is only tried. */
+    public static final OffsetDateTime ANY_TIME = OffsetDateTime.parse("2020-01-01T00:00Z");
 
     private final Job job;
     private final Database source;

@@ -241,8 +241,4 @@ final class PostgresCapture extends Capture {
     private static Row factsOf(TableName table, Map<TableName, Row> facts) {
         return facts.getOrDefault(table, new Row(Map.of()));
     }
-
-    private static TableName tableOf(Row row) {
-        return new TableName(row.text("schema_name"), row.text("table_name"));
-    }
 }
