@@ -23,7 +23,8 @@ class InterruptionsTest {
         try (Rig rig = new Rig(from, folder);
                 Proxy source = new Proxy(rig.source);
                 Proxy target = new Proxy(rig.target)) {
-            rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 'first')");
+            // With a second unique key, no target is written without a look.
+rig.source.execute(TABLE, "CREATE UNIQUE INDEX t_note ON t (note)", "INSERT INTO t VALUES (1, 'first')");
             rig.configureThrough(source.url(), target.url(), "tables: [t]")
                     .install()
                     .follow();
