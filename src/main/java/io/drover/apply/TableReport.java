@@ -30,6 +30,7 @@ public final class TableReport {
 
     private final LongAdder compared = new LongAdder();
     private final Map<Flag, Long> flags = new EnumMap<>(Flag.class);
+    private final Map<String, Long> inputs = new LinkedHashMap<>();
     private final List<Sample> samples = new ArrayList<>();
     private final String source;
     private final String target;
@@ -115,6 +116,15 @@ public final class TableReport {
 
     public synchronized List<Sample> samples() {
         return List.copyOf(samples);
+    }
+
+    public synchronized void input(String name, long rows) {
+        inputs.put(name, rows);
+    }
+
+    /** How many rows each input of a migration had. Those that came out are the ones read. */
+    public synchronized Map<String, Long> inputs() {
+        return new LinkedHashMap<>(inputs);
     }
 
     /** How many of the rows were read by an earlier run. */

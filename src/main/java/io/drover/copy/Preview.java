@@ -119,7 +119,8 @@ public record Preview(
                         + (field.valueMap().isPresent() ? ", mapped" : "");
             case OFFSET -> "the offset of " + field.sourceColumn().name();
             case CONSTANT -> "the constant " + Values.show(field.constant());
-            case STAMP -> "the time of the write";
+            case MADE -> "the script or the route";
+ case STAMP -> "the time of the write";
             case FLAG, IS_DELETED, VALID_FROM, VALID_TO, IS_CURRENT -> "kept by the sync";
         };
         return new Conversion(from, column.name() + " " + column.declaration());

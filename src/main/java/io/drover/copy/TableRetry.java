@@ -1,5 +1,7 @@
 package io.drover.copy;
 
+import io.drover.job.Mapping;
+
 import io.drover.apply.JobRun;
 import io.drover.apply.TableReport;
 import io.drover.dialect.Dialect;
@@ -75,7 +77,7 @@ final class TableRetry implements AutoCloseable {
             List<Field> asTheyAre = written.stream()
                     .map(column -> new Field(column.name(), Field.Role.COLUMN, column, null))
                     .toList();
-            mapper = new RowMapper(written, asTheyAre, table.target(), SyncOptions.NONE, to, to, clock);
+            mapper = new RowMapper(shape, asTheyAre, table.target(), Mapping.NONE, SyncOptions.NONE, to, to, clock);
         }
         try {
             return new Delivery(shape, rows(reject, shape), mapper, sink, checkpoint(entry));

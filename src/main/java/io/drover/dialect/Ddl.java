@@ -212,6 +212,11 @@ public abstract class Ddl {
                         : " MAXVALUE " + Math.max(-1, counter.next()));
     }
 
+    /** The query that draws so many values of a sequence, one to a row. */
+    public String nextValues(TableName sequence, int count) {
+        return "SELECT NEXT VALUE FOR " + syntax.quote(sequence) + " FROM (VALUES (0)" + ",(0)".repeat(count - 1) + ") drawn (n)";
+    }
+
     public String restartSequence(Sequence sequence) {
         return "ALTER SEQUENCE " + syntax.quote(sequence.name()) + " RESTART WITH "
                 + sequence.counter().next();

@@ -1,5 +1,7 @@
 package io.drover.job;
 
+import java.util.Objects;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param map replacements, in the order written. A key is read as a value of the source column's type.
  * @param otherwise what a value that the map lacks becomes; with none, its row is rejected
  * @param keepUnmapped whether a value that the map lacks passes as it is
+ * @param newId what numbers the column, in a migration
+ * @param parent the job whose old keys the source column holds, and whose new ids it gets in their place
  */
 public record ColumnRule(
         String name,
@@ -21,7 +25,9 @@ public record ColumnRule(
         @Nullable String type,
         List<Replacement> map,
         @Nullable Scalar otherwise,
-        boolean keepUnmapped) {
+        boolean keepUnmapped,
+        @Nullable NewId newId,
+        @Nullable String parent) {
 
     /** A value as the user wrote it, to be read as the target column's type. A null text is SQL's NULL. */
     public record Scalar(@Nullable String text) {}
@@ -30,5 +36,15 @@ public record ColumnRule(
 
     public ColumnRule {
         map = List.copyOf(map);
+    }
+
+    /** One that every mode can have. */
+    public ColumnRule(String name, @Nullable String from, @Nullable Scalar value, @Nullable String type, List<Replacement> map, @Nullable Scalar otherwise, boolean keepUnmapped) {
+        this(name, from, value, type, map, otherwise, keepUnmapped, null, null);
+    }
+
+    /** The source columns that hold the old key of a {@link #parent}. */
+    public List<String> oldKey() {
+        return List.of(Objects.requireNonNullElse(from, name).split("\0", -1));
     }
 }

@@ -1,5 +1,8 @@
 package io.drover.job;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 import io.drover.job.ColumnRule.Replacement;
 import io.drover.job.ColumnRule.Scalar;
 import io.drover.model.ConfigException;
@@ -14,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** Reads the entries of {@code columns}. */
 final class ColumnRules {
-    private static final List<String> KEYS = List.of("from", "value", "type", "map", "default", "unmapped");
+    private static final List<String> KEYS = Stream.concat(Stream.of("from", "value", "type", "map", "default", "unmapped"), MigrateKeys.OF_A_RULE.stream()).toList();
     private static final Map<String, Boolean> KEEPS_UNMAPPED = Map.of("keep", true, "reject", false);
 
     /** The words that may follow a type's first. Those of constraints, defaults and collations are not among them. */
@@ -29,7 +32,7 @@ final class ColumnRules {
 
     private ColumnRules() {}
 
-    static List<ColumnRule> read(YamlValue columns) {
+    static List<ColumnRule> read(YamlValue columns, Job.Mode mode) {
         List<ColumnRule> rules = new ArrayList<>();
         Set<String> names = new HashSet<>();
         for (YamlValue.Entry entry : columns.entries()) {
@@ -37,12 +40,12 @@ final class ColumnRules {
             if (!names.add(Names.lower(name))) {
                 throw entry.key().error("The column " + Wording.quote(name) + " has two rules: merge them.");
             }
-            rules.add(rule(name, entry.value().section(KEYS)));
+            rules.add(rule(name, entry.value().section(KEYS), mode));
         }
         return rules;
     }
 
-    private static ColumnRule rule(String name, Section keys) {
+    private static ColumnRule rule(String name, Section keys, Job.Mode mode) {
         keys.refuseTogether("value", "from", "map");
         keys.refuseTogether("default", "unmapped");
         List<Replacement> map =
@@ -55,14 +58,20 @@ final class ColumnRules {
         }
         return new ColumnRule(
                 name,
-                keys.textOrNull("from"),
+                keys.optional("from").map(value -> keys.optional("parent").isPresent() ? oldKey(value) : value.text()).orElse(null),
                 keys.written("value").map(ColumnRules::scalar).orElse(null),
                 keys.optional("type").map(value -> value.as(ColumnRules::type)).orElse(null),
                 map,
                 keys.written("default").map(ColumnRules::scalar).orElse(null),
                 keys.optional("unmapped")
                         .map(value -> value.oneOf(KEEPS_UNMAPPED))
-                        .orElse(false));
+                        .orElse(false),
+ MigrateKeys.newId(keys, mode), keys.textOrNull("parent"));
+    }
+
+    /** A parent's key may have several columns, which {@link ColumnRule#oldKey} gives back. */
+    private static String oldKey(YamlValue value) {
+        return value.items().stream().map(YamlValue::text).collect(Collectors.joining("\0"));
     }
 
     private static List<Replacement> replacements(YamlValue map) {

@@ -105,6 +105,9 @@ public final class ConfigRows {
             throw new ConfigException("A job in drover.yaml is named " + Wording.quote(group.jobId())
                     + " too: rename it, or change job_id.");
         }
+        if (group.mode() == Mode.MIGRATE) {
+            throw new ConfigException("A migration needs keys that a row cannot have: write it in drover.yaml.");
+        }
         TableSpec table = TableOptions.read(
                         options("options", row.verbatim("options")).over(defaults), group.mode())
                 .spec(

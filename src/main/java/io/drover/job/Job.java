@@ -1,5 +1,7 @@
 package io.drover.job;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables never empty. A table that two entries match follows the first, unless the later one names its own
  *     target: then it is copied twice.
  * @param exclude patterns as in {@link TableSpec#pattern}
+ * @param after the names of jobs that must be done first
  */
 public record Job(
         String name,
@@ -19,22 +22,39 @@ public record Job(
         Endpoint to,
         @Nullable String cron,
         List<TableSpec> tables,
-        List<String> exclude) {
+        List<String> exclude, List<String> after, Migration migration) {
 
     public enum Mode {
         COPY,
         SYNC,
         INCREMENTAL,
-        CDC
+        CDC,
+        MIGRATE
     }
 
     public Job {
         tables = List.copyOf(tables);
         exclude = List.copyOf(exclude);
+        after = List.copyOf(after);
+    }
+
+    /** One that waits for no other, and joins nothing. */
+    public Job(String name, Mode mode, Endpoint from, Endpoint to, @Nullable String cron, List<TableSpec> tables, List<String> exclude) {
+        this(name, mode, from, to, cron, tables, exclude, List.of(), Migration.DEFAULT);
+    }
+
+    /** The names of the jobs whose new ids it refers to. */
+    public List<String> parents() {
+        return tables.stream().flatMap(table -> table.mapping().columns().stream()).flatMap(rule -> Stream.ofNullable(rule.parent())).toList();
+    }
+
+    /** The job, able to reach its {@code via} routes. */
+    public Job sendingBy(Via.Sender sender) {
+        return withTables(tables.stream().map(table -> table.withMapping(table.mapping().sendingBy(sender))).toList());
     }
 
     public Job withTables(List<TableSpec> value) {
-        return new Job(name, mode, from, to, cron, value, exclude);
+        return new Job(name, mode, from, to, cron, value, exclude, after, migration);
     }
 
     /** The job as {@code --replace} makes it. */

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class JobReader {
     /** The keys of a whole job. Those that a config table's row may set too are {@link TableOptions#KEYS}. */
     private static final List<String> KEYS = Stream.concat(
-                    Stream.of("name", "mode", "cron", "from", "to", "tables", "exclude", "query", "target"),
+                    Stream.of("name", "mode", "cron", "from", "to", "tables", "exclude", "query", "target", "after", "inputs", "memory"),
                     TableOptions.KEYS.stream())
             .toList();
 
@@ -32,7 +32,12 @@ final class JobReader {
             if (!names.add(Names.lower(job.name()))) {
                 throw keys.required("name").error("Two jobs are named " + Wording.quote(job.name()) + ": rename one.");
             }
+            MigrateKeys.check(keys, job);
             jobs.add(job);
+        }
+        Project whole = new Project(project.dir(), project.connections(), project.configTable(), null, jobs);
+        for (int i = 0; i < jobs.size(); i++) {
+            JobOrder.check(jobs.get(i), list.items().get(i).section(KEYS), whole);
         }
         return jobs;
     }
@@ -77,15 +82,20 @@ final class JobReader {
                 to,
                 keys.optional("cron").map(value -> value.as(Cron::parse)).orElse(null),
                 keys.optional("query").isPresent() ? List.of(query(keys, mode)) : tables(keys, mode),
-                keys.optional("exclude").map(JobReader::patterns).orElse(List.of()));
+                keys.optional("exclude").map(JobReader::patterns).orElse(List.of()),
+ keys.optional("after").map(YamlValue::items).orElse(List.of()).stream().map(YamlValue::text).toList(),
+ Migration.read(keys, project, from));
     }
 
     private static TableSpec query(Section keys, Mode mode) {
         keys.refuseTogether("query", "tables", "exclude");
         String target = keys.required("target").as(TablePattern::checkedName);
-        // It becomes a subquery, which cannot end in a semicolon.
-        String query = keys.required("query").text().replaceFirst(";$", "");
-        return TableOptions.read(keys.withoutNulls(), mode).spec("query", query, target);
+        return TableOptions.read(keys.withoutNulls(), mode).spec("query", subquery(keys.required("query")), target);
+    }
+
+    /** A subquery cannot end in a semicolon. */
+    static String subquery(YamlValue query) {
+        return query.text().replaceFirst(";$", "");
     }
 
     private static List<TableSpec> tables(Section keys, Mode mode) {

@@ -1,5 +1,7 @@
 package io.drover.job;
 
+import java.util.stream.Stream;
+
 import io.drover.model.Names;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param only the source columns that pass through, or empty for all; columns with a rule are kept either way
  * @param drop the source columns that do not
  * @param stamp a target column for the time of the write
+ * @param script JavaScript that is run for each row
  */
 public record Mapping(
         NameStyle names,
         List<String> only,
         List<String> drop,
         List<ColumnRule> columns,
-        @Nullable String stamp) {
+        @Nullable String stamp, @Nullable String script, @Nullable Via via) {
 
     public static final Mapping NONE = new Mapping(NameStyle.KEEP, List.of(), List.of(), List.of(), null);
 
@@ -35,5 +38,22 @@ public record Mapping(
         only = List.copyOf(only);
         drop = List.copyOf(drop);
         columns = List.copyOf(columns);
+    }
+
+    /** One with neither a script nor a route. */
+    public Mapping(NameStyle names, List<String> only, List<String> drop, List<ColumnRule> columns, @Nullable String stamp) {
+        this(names, only, drop, columns, stamp, null, null);
+    }
+
+    public Mapping withColumns(List<ColumnRule> value) {
+        return new Mapping(names, only, drop, value, stamp, script, via);
+    }
+
+    public Mapping withDropped(List<String> more) {
+        return new Mapping(names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via);
+    }
+
+    Mapping sendingBy(Via.Sender sender) {
+        return via == null ? this : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender));
     }
 }

@@ -35,7 +35,7 @@ final class SyncKeys {
         refuseOutside(
                 keys,
                 OF_SYNC.stream().filter(key -> !key.equals("target_where")).toList(),
-                mode != Job.Mode.COPY,
+                mode != Job.Mode.COPY && mode != Job.Mode.MIGRATE,
                 "sync, incremental or cdc");
         refuseOutside(keys, OF_CDC, mode == Job.Mode.CDC, "cdc");
         refuseOutside(keys, OF_INCREMENTAL, mode == Job.Mode.INCREMENTAL, "incremental");
@@ -81,7 +81,7 @@ final class SyncKeys {
                 keys.optional("kafka").map(KafkaOptions::read).orElse(null));
     }
 
-    private static void refuseOutside(Section keys, List<String> names, boolean allowed, String modes) {
+    static void refuseOutside(Section keys, List<String> names, boolean allowed, String modes) {
         for (String name : names) {
             if (!allowed && keys.optional(name).isPresent()) {
                 throw keys.required(name)

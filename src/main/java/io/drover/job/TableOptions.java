@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The keys that say how a table is loaded, which jobs and the {@code options} of config rows share. */
 record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping mapping, SyncOptions sync) {
     static final List<String> KEYS = Stream.concat(
-                    Stream.of("where", "names", "load", "max_rejects", "stamp", "only", "drop", "columns"),
+                    Stream.of("where", "names", "load", "max_rejects", "stamp", "only", "drop", "columns", "script", "via"),
                     SyncKeys.ALL.stream())
             .toList();
 
@@ -22,11 +22,11 @@ record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping m
     static TableOptions read(Section keys, Job.Mode mode) {
         return new TableOptions(
                 keys.textOrNull("where"),
-                keys.optional("load").map(value -> value.oneOf(LOADS)).orElse(Load.REPLACE_OWN),
+                keys.optional("load").map(value -> value.oneOf(LOADS)).orElse(mode == Job.Mode.MIGRATE ? Load.MIGRATE : Load.REPLACE_OWN),
                 keys.optional("max_rejects")
                         .map(value -> value.number(0, Integer.MAX_VALUE))
                         .orElse(TableSpec.DEFAULT_MAX_REJECTS),
-                mapping(keys),
+                mapping(keys, mode),
                 SyncKeys.read(keys, mode));
     }
 
@@ -34,14 +34,14 @@ record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping m
         return new TableSpec(pattern, query, target, where, load, maxRejects, mapping, sync);
     }
 
-    private static Mapping mapping(Section keys) {
+    private static Mapping mapping(Section keys, Job.Mode mode) {
         keys.refuseTogether("only", "drop");
         Mapping mapping = new Mapping(
                 keys.optional("names").map(value -> value.oneOf(NAME_STYLES)).orElse(NameStyle.KEEP),
                 columnNames(keys, "only"),
                 columnNames(keys, "drop"),
-                keys.optional("columns").map(ColumnRules::read).orElse(List.of()),
-                keys.textOrNull("stamp"));
+                keys.optional("columns").map(value -> ColumnRules.read(value, mode)).orElse(List.of()),
+                keys.textOrNull("stamp"), keys.optional("script").map(YamlValue::data).orElse(null), keys.optional("via").map(value -> value.as(Via::parse)).orElse(null));
         if (keys.optional("only").isPresent() && mapping.only().isEmpty()) {
             throw keys.required("only")
                     .error("The list 'only' is empty: name some columns, or remove the key to take all.");

@@ -68,8 +68,12 @@ public record TablePattern(@Nullable String schema, String name, boolean wildSch
 
     /** The pattern that names this table and no other. */
     static String exactly(TableName table) {
-        return '"' + table.schema().replace("\"", "\"\"") + "\".\""
-                + table.name().replace("\"", "\"\"") + '"';
+        return quoted(table.schema()) + "." + quoted(table.name());
+    }
+
+    /** The part of a pattern that is exactly this name. */
+    public static String quoted(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
     }
 
     /** The text, if it is a pattern. */

@@ -32,7 +32,9 @@ public record TableSpec(
         REPLACE,
         APPEND,
         /** Those with a source row's key are updated: a sync that deletes nothing. */
-        UPSERT
+        UPSERT,
+        /** The same, with rows that a migration finds again by their old keys. */
+        MIGRATE
     }
 
     /** A table that is copied, so that no rows are compared. */
@@ -52,7 +54,11 @@ public record TableSpec(
 
     /** Whether the target may have rows that the source lacks. */
     public boolean keepsExtraRows() {
-        return load == Load.APPEND || load == Load.UPSERT || sync.deletes() == SyncOptions.Deletes.IGNORE;
+        return load == Load.APPEND || load == Load.UPSERT || load == Load.MIGRATE || sync.deletes() == SyncOptions.Deletes.IGNORE;
+    }
+
+    public TableSpec withMapping(Mapping value) {
+        return new TableSpec(pattern, query, target, where, load, maxRejects, value, sync);
     }
 
     public TableSpec withLoad(Load value) {

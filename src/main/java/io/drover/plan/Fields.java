@@ -1,5 +1,7 @@
 package io.drover.plan;
 
+import java.util.stream.Stream;
+
 import io.drover.dialect.Syntax;
 import io.drover.job.ColumnRule;
 import io.drover.job.Mapping;
@@ -29,8 +31,9 @@ final class Fields {
         Mapping mapping = spec.mapping();
         Set<Column> only = columns(source, mapping.only());
         Set<Column> dropped = columns(source, mapping.drop());
+        Edits edits = new Edits(spec);
         List<Field> ruled = mapping.columns().stream()
-                .map(rule -> field(source, mapping, rule, syntax))
+                .map(rule -> field(source, mapping, rule, syntax, edits))
                 .toList();
         Set<String> taken = new HashSet<>();
         ruled.forEach(field -> taken.add(Names.lower(field.name())));
@@ -53,9 +56,9 @@ final class Fields {
             }
         }
         ruled.stream().filter(field -> field.source() == null).forEach(fields::add);
-        fields.addAll(bookkeeping);
-        check(source, fields);
-        return fields;
+        List<Field> all = Stream.concat(edits.apply(fields, source, syntax).stream(), bookkeeping.stream()).toList();
+        check(source, all);
+        return all;
     }
 
     private static List<Field> bookkeeping(Table source, TableSpec spec, Syntax syntax) {
@@ -91,7 +94,7 @@ final class Fields {
     /** The fields that the job names as its key, by their target names or else their source names. */
     static List<Field> named(List<Field> fields, List<String> key) {
         List<Field> compared =
-                fields.stream().filter(field -> !field.role().isBookkeeping()).toList();
+                fields.stream().filter(field -> !field.role().isBookkeeping() && field.role() != Field.Role.MADE).toList();
         List<Field> passed = compared.stream()
                 .filter(field -> field.role() == Field.Role.COLUMN)
                 .toList();
@@ -118,10 +121,13 @@ final class Fields {
         return !name.isEmpty() && taken.add(Names.lower(name)) ? name : syntax.distinctName(name, identity);
     }
 
-    private static Field field(Table source, Mapping mapping, ColumnRule rule, Syntax syntax) {
+    private static Field field(Table source, Mapping mapping, ColumnRule rule, Syntax syntax, Edits edits) {
         String name = syntax.legalName(rule.name());
         if (rule.value() != null) {
             return new Field(name, Field.Role.CONSTANT, null, rule);
+        }
+        if (edits.fill(rule) && source.columns().stream().noneMatch(column -> Stream.of(column.name(), mapping.names().apply(column.name())).anyMatch(rule.name()::equalsIgnoreCase))) {
+            return new Field(name, Field.Role.MADE, null, rule);
         }
         Column column = rule.from() != null
                 ? source.column(rule.from())

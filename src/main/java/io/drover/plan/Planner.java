@@ -35,17 +35,31 @@ public final class Planner {
         boolean keepsDefinition(TableSpec spec, Table source, Table existing) throws SQLException;
     }
 
+    /** Rows that are in no table of the source, and of which the source cannot be asked. */
+    public interface StandIn {
+        /** What to plan for a job's entry, given the table that stands at its target. */
+        Substitute substitute(TableSpec spec, TableName source, @Nullable Table existing);
+
+        /** The length of a text or binary column's longest value. */
+        long longest(Column column);
+    }
+
+    /** An entry, and the table that it is taken to read. */
+    public record Substitute(TableSpec spec, Table source) {}
+
     private static final OffsetDateTime ANY_TIME = OffsetDateTime.parse("2020-01-01T00:00Z");
 
     private final Job job;
     private final Database source;
     private final Database target;
     private final Policy policy;
+    private final @Nullable StandIn standIn;
     private final Selection selection;
     private final TargetNames names;
     private final List<Refusal> refusals = new ArrayList<>();
 
-    private Planner(Job job, Database source, Database target, Policy policy) throws SQLException {
+    private Planner(Job job, Database source, Database target, @Nullable StandIn standIn, Policy policy) throws SQLException {
+ this.standIn = standIn;
         this.job = job;
         this.source = source;
         this.target = target;
@@ -58,7 +72,11 @@ public final class Planner {
     /** The states tell under which names earlier jobs copied the parents that this one leaves out. */
     public static Plan plan(Job job, Database source, Database target, TableStates states, Policy policy)
             throws SQLException {
-        return new Planner(job, source, target, policy).plan(states);
+        return new Planner(job, source, target, null, policy).plan(states);
+    }
+
+    public static Plan plan(Job job, Database source, Database target, TableStates states, StandIn standIn, Policy policy) throws SQLException {
+        return new Planner(job, source, target, standIn, policy).plan(states);
     }
 
     /** Refuses a table that no mode could write safely. */
@@ -81,7 +99,7 @@ public final class Planner {
                 source.dialect(),
                 target.dialect(),
                 drafts.stream().map(draft -> draft.target.name()).toList());
-        TableDesigner designer = new TableDesigner(source, target.dialect(), partNames);
+        TableDesigner designer = new TableDesigner(source, target.dialect(), partNames, standIn);
         drafts = keepThoseThatPass(drafts, draft -> define(draft, designer));
         var linked = new KeyDesigner(drafts, outsiders(drafts, states), partNames, target.dialect()).design();
 
@@ -115,7 +133,8 @@ public final class Planner {
         List<Draft> drafts = new ArrayList<>();
         targets.forEach((pick, name) -> {
             try {
-                Table table = pick.spec().query() == null ? sources.get(pick.source()) : describeQuery(pick);
+                Substitute given = standIn == null ? null : standIn.substitute(pick.spec(), pick.source(), existing.get(name));
+ Table table = given != null ? given.source() : pick.spec().query() == null ? sources.get(pick.source()) : describeQuery(pick);
                 if (table == null) {
                     throw new DroverException(
                             pick.source() + " was dropped while the job was being planned: run it again.");
@@ -125,7 +144,7 @@ public final class Planner {
                         name,
                         sources.keySet(),
                         writers.putIfAbsent(TargetNames.folded(name), pick.source()));
-                drafts.add(new Draft(pick.spec(), table, name, existing.get(name), target.syntax()));
+                drafts.add(new Draft(given != null ? given.spec() : pick.spec(), table, name, existing.get(name), target.syntax()));
             } catch (DroverException e) {
                 refuse(pick.source(), name, e);
             }

@@ -30,8 +30,10 @@ final class TableDesigner {
     private final Database source;
     private final Dialect to;
     private final PartNames partNames;
+    private final Planner.@Nullable StandIn standIn;
 
-    TableDesigner(Database source, Dialect to, PartNames partNames) {
+    TableDesigner(Database source, Dialect to, PartNames partNames, Planner.@Nullable StandIn standIn) {
+ this.standIn = standIn;
         this.source = source;
         this.to = to;
         this.partNames = partNames;
@@ -137,6 +139,9 @@ final class TableDesigner {
             ValueType type = draft.target.column(targetColumn).type();
             return type.isUnbounded() ? Integer.MAX_VALUE : type.size();
         }
+        if (standIn != null) {
+ return standIn.longest(column);
+ }
         Syntax syntax = source.syntax();
         try {
             return source.query("SELECT MAX(" + syntax.length(column) + ") AS longest FROM "

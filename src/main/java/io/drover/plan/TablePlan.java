@@ -76,14 +76,19 @@ public record TablePlan(
         List<Column> key = sourceKey();
         Set<Column> needed = new HashSet<>(key);
         fields.stream().map(Field::source).filter(Objects::nonNull).forEach(needed::add);
+        source.columns().stream().filter(new Edits(spec)::reads).forEach(needed::add);
         return new RowShape(
                 source.columns().stream().filter(needed::contains).toList(),
                 key,
                 key.isEmpty() ? Reject.Form.SOURCE_ROW : Reject.Form.SOURCE_KEY);
     }
 
-    /** The primary key, else the narrowest unique index without NULLs, else nothing. */
     private List<Column> sourceKey() {
+        return keyOf(source);
+    }
+
+    /** The primary key, else the narrowest unique index without NULLs, else nothing. */
+    public static List<Column> keyOf(Table source) {
         return source.indexes().stream()
                 .filter(Index::isUnique)
                 .sorted(Comparator.comparing((Index index) -> !index.isPrimary())
@@ -111,6 +116,8 @@ public record TablePlan(
                     .forEach(scalar -> parts.add(scalar == null ? false : scalar.text()));
         }
         Stream.ofNullable(spec.query()).forEach(parts::add);
+        Stream.ofNullable(mapping.script()).forEach(script -> parts.add(List.of("script", script)));
+        Stream.ofNullable(mapping.via()).forEach(via -> parts.add(List.of("via", via.uri())));
         if (!spec.sync().equals(SyncOptions.NONE) || spec.load() == TableSpec.Load.UPSERT) {
             parts.addAll(Arrays.asList(
                     spec.sync().key(),
@@ -146,7 +153,7 @@ public record TablePlan(
                         .map(name -> Objects.requireNonNull(byName.get(name)))
                         .filter(field -> !field.role().isBookkeeping())
                         .toList())
-                .filter(key -> key.stream().anyMatch(field -> field.source() != null)
+                .filter(key -> key.stream().anyMatch(field -> field.source() != null) && key.stream().noneMatch(field -> field.role() == Field.Role.MADE)
                         && key.stream()
                                 .noneMatch(field -> target.column(field.name()).nullable()))
                 .findFirst()
@@ -164,7 +171,7 @@ public record TablePlan(
     }
 
     public RowMapper mapper(Dialect from, Dialect to, Supplier<OffsetDateTime> clock) {
-        return new RowMapper(shape().columns(), fields, target, spec.sync(), from, to, clock);
+        return new RowMapper(shape(), fields, target, spec.mapping(), spec.sync(), from, to, clock);
     }
 
     /** The target columns that are written, in the order of a row's values. */

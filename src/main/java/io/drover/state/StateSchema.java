@@ -55,6 +55,11 @@ public final class StateSchema {
         List<String> statements = new ArrayList<>();
         tables().forEach(table -> statements.addAll(database.dialect().ddl().createTable(table)));
         statements.add("INSERT INTO drover_format (format_version) VALUES (" + FORMAT + ")");
+        runOnce(statements);
+    }
+
+    /** Runs statements that another process may have run already. */
+    void runOnce(List<String> statements) throws SQLException {
         for (String statement : statements) {
             try {
                 database.run(connection -> Sql.execute(connection, statement));

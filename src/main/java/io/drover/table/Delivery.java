@@ -72,6 +72,12 @@ public final class Delivery {
         rejects.put(position, shape.reject(rows.get(position), column, cause));
     }
 
+    /** Leaves a row out on purpose, before it has become a change. */
+    public synchronized void skip(int position) {
+        settled.set(position);
+        skipped.set(position);
+    }
+
     /** Counts values that a limit of the target engine changed. */
     public synchronized void countChanged(long truncatedValues, long emptiedValues) {
         truncated += truncatedValues;

@@ -14,18 +14,21 @@ import org.jspecify.annotations.Nullable;
  * @param name the target column
  * @param source the source column, for a COLUMN or an OFFSET
  * @param rule what the job says of it, if anything
+ * @param edited whether a script or a route may change its values
  */
 public record Field(
         String name,
         Role role,
         @Nullable Column source,
-        @Nullable ColumnRule rule) {
+        @Nullable ColumnRule rule, boolean edited) {
 
     public enum Role {
         COLUMN,
         /** The offset of a source column whose target cannot hold it. */
         OFFSET,
         CONSTANT,
+        /** It has no value until a script or a route gives it one. */
+        MADE,
         /** The time of the write. */
         STAMP,
         /** The label of the flag under which the row was last written. */
@@ -37,8 +40,16 @@ public record Field(
 
         /** Whether it tells of the write rather than of the source, and so is never compared. Such fields come last. */
         public boolean isBookkeeping() {
-            return this != COLUMN && this != OFFSET && this != CONSTANT;
+            return this != COLUMN && this != OFFSET && this != CONSTANT && this != MADE;
         }
+    }
+
+    public Field(String name, Role role, @Nullable Column source, @Nullable ColumnRule rule) {
+        this(name, role, source, rule, false);
+    }
+
+    public Field asEdited() {
+        return new Field(name, role, source, rule, true);
     }
 
     public Column sourceColumn() {
@@ -60,7 +71,7 @@ public record Field(
 
     /** Whether it holds the values of this source column, unmapped. */
     public boolean passes(String sourceName) {
-        return role == Role.COLUMN && sourceColumn().name().equals(sourceName) && !ValueMap.isIn(rule);
+        return role == Role.COLUMN && sourceColumn().name().equals(sourceName) && !ValueMap.isIn(rule) && !edited;
     }
 
     /** Whether its values have offsets that the column cannot hold. */
@@ -80,6 +91,6 @@ public record Field(
     }
 
     public Field withName(String newName) {
-        return new Field(newName, role, source, rule);
+        return new Field(newName, role, source, rule, edited);
     }
 }

@@ -1,5 +1,9 @@
 package io.drover.transform;
 
+import io.drover.job.Mapping;
+import io.drover.table.RowShape;
+import io.drover.model.Utf8;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Rows;
 import io.drover.dialect.Types;
@@ -42,9 +46,18 @@ public final class RowMapper implements Mapper {
             boolean losesOffset) {}
 
     /** Why a row cannot be written. */
-    public record Fault(String column, String cause) {}
+    public record Fault(String column, String cause) {
+        /** The script or the route has left the row out on purpose. */
+        static final Fault SKIP = new Fault("", "");
+
+        public boolean isSkip() {
+            return cause.isEmpty();
+        }
+    }
 
     private final SyncOptions options;
+    private final @Nullable Editor editor;
+    private final @Nullable Object[] constants;
     private final Slot[] slots;
     private final List<Column> columns;
     private final Rows targetRows;
@@ -53,14 +66,15 @@ public final class RowMapper implements Mapper {
     /**
      * Prepares the mapping.
      *
-     * @param read the columns of the source's rows
+     * @param shape of the source's rows
      * @param target the table that will hold the rows
      * @param clock the time for a stamp
      */
     public RowMapper(
-            List<Column> read,
+            RowShape shape,
             List<Field> fields,
             Table target,
+            Mapping mapping,
             SyncOptions options,
             Dialect from,
             Dialect to,
@@ -78,11 +92,14 @@ public final class RowMapper implements Mapper {
             Types.Limit limit = limit(target.column(field.name()), column, to.types());
             slots[i] = new Slot(
                     field,
-                    field.source() == null ? -1 : read.indexOf(field.source()),
+                    field.source() == null ? -1 : shape.columns().indexOf(field.source()),
                     new ValueFitter(sourceType, column, to.types(), from.isSameEngine(to), limit),
                     field.valueMap().orElse(null),
                     field.losesOffset(column, fields));
         }
+        boolean edits = mapping.script() != null || mapping.via() != null;
+        this.constants = edits ? template(Flag.NEW) : new Object[0];
+        this.editor = edits ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft) : null;
     }
 
     /**
@@ -136,11 +153,14 @@ public final class RowMapper implements Mapper {
         List<Change> changes = new ArrayList<>(rows.size());
         ValueFitter.Changes changed = new ValueFitter.Changes();
         @Nullable Object[] template = template(Flag.NEW);
+        prepare(rows);
         for (int position = 0; position < rows.size(); position++) {
             @Nullable Object[] values = template.clone();
             Fault fault = fill(values, rows.get(position), changed);
             if (fault == null) {
                 changes.add(new Change(position, Op.INSERT, values));
+            } else if (fault.isSkip()) {
+                delivery.skip(position);
             } else {
                 delivery.reject(position, fault.column(), fault.cause());
             }
@@ -154,7 +174,7 @@ public final class RowMapper implements Mapper {
         @Nullable Object[] values = new Object[slots.length];
         for (int i = 0; i < slots.length; i++) {
             Field field = slots[i].field();
-            if (field.source() == null) {
+            if (field.source() == null && field.role() != Field.Role.MADE) {
                 String text = given(field, columns.get(i).kind(), flag);
                 try {
                     values[i] = slots[i].fitter().fitText(text, new ValueFitter.Changes());
@@ -168,7 +188,7 @@ public final class RowMapper implements Mapper {
 
     private @Nullable String given(Field field, Kind kind, Flag flag) {
         return switch (field.role()) {
-            case CONSTANT, COLUMN, OFFSET -> field.constant();
+            case CONSTANT, COLUMN, OFFSET, MADE -> field.constant();
             case STAMP, VALID_FROM -> stamp(kind);
             case FLAG -> Objects.requireNonNull(options.flag()).label(flag);
             case IS_DELETED -> flag == Flag.DELETED ? "1" : "0";
@@ -187,20 +207,39 @@ public final class RowMapper implements Mapper {
                 });
     }
 
+    /** Whether rows should be given to {@link #prepare} before they are filled in, as a route wants batches. */
+    public boolean worksInBatches() {
+        return editor != null && editor.worksInBatches();
+    }
+
+    /** Announces the rows that this thread will fill in next. */
+    public void prepare(List<@Nullable Object[]> rows) {
+        if (editor != null) {
+            editor.prepare(rows);
+        }
+    }
+
     /** Fills a template in from a source's row. It gives the first fault, if any, and leaves each misfit NULL. */
     public @Nullable Fault fill(@Nullable Object[] values, @Nullable Object[] row, ValueFitter.Changes changed) {
-        Fault fault = null;
+        Draft draft = editor == null ? null : editor.edit(row);
+        Fault fault = draft == null ? null : draft.fault();
+        // What is done to a row that is not written does not count.
+        ValueFitter.Changes counted = fault == null ? changed : new ValueFitter.Changes();
         for (int i = 0; i < slots.length; i++) {
             Slot slot = slots[i];
-            if (slot.position() >= 0) {
-                try {
-                    values[i] = value(slot, row[slot.position()], changed);
-                } catch (Misfit e) {
-                    values[i] = null;
-                    fault = fault != null
-                            ? fault
-                            : new Fault(slot.field().name(), Values.show(row[slot.position()]) + " " + e.getMessage());
+            int cell = draft == null ? -1 : editedCell(draft, i);
+            Object value = draft != null && cell >= 0 ? draft.values[cell] : slot.position() >= 0 ? row[slot.position()] : null;
+            try {
+                if (cell >= 0) {
+                    values[i] = edited(slot, value, counted);
+                } else if (slot.position() >= 0) {
+                    values[i] = value(slot, value, counted);
+                } else if (slot.field().edited()) {
+                    values[i] = constants[i];
                 }
+            } catch (Misfit e) {
+                values[i] = null;
+                fault = fault != null ? fault : new Fault(slot.field().name(), Values.show(value) + " " + e.getMessage());
             }
         }
         String tooLarge = fault == null ? targetRows.tooLarge(values) : null;
@@ -213,16 +252,67 @@ public final class RowMapper implements Mapper {
         if (replacement != null) {
             return slot.fitter().fitText(replacement.text(), changed);
         }
+        return slot.fitter().fit(placed(slot, value), changed);
+    }
+
+    private static @Nullable Object edited(Slot slot, @Nullable Object value, ValueFitter.Changes changed) throws Misfit {
+        boolean hasOffset = value instanceof Utf8 && (slot.losesOffset() || slot.field().role() == Field.Role.OFFSET);
+        Object read = value != null && hasOffset ? Conversions.to(Kind.OFFSET_TIMESTAMP, value) : value;
+        return slot.fitter().fitAny(placed(slot, read), changed);
+    }
+
+    /** The part of a value that the slot's column takes: all of it, or its offset. */
+    private static @Nullable Object placed(Slot slot, @Nullable Object value) throws Misfit {
         if (value instanceof OffsetDateTime moment) {
             if (slot.field().role() == Field.Role.OFFSET) {
-                return slot.fitter().fitText(Values.format(moment.getOffset()), changed);
+                return Utf8.of(Values.format(moment.getOffset()));
             }
             if (slot.losesOffset() && moment.getOffset().getTotalSeconds() != 0) {
                 throw new Misfit("has an offset that the column cannot hold: add the column "
                         + slot.field().name() + "_offset");
             }
         }
-        return slot.fitter().fit(value, changed);
+        return value;
+    }
+
+    private List<Draft.Cell> cells(List<Column> read) {
+        List<Draft.Cell> cells = new ArrayList<>();
+        for (int i = 0; i < slots.length; i++) {
+            Field field = slots[i].field();
+            boolean shown = !field.role().isBookkeeping() && field.role() != Field.Role.OFFSET;
+            cells.add(new Draft.Cell(shown ? field.name() : "", columns.get(i).kind(), shown, field.edited()));
+        }
+        read.forEach(column -> cells.add(new Draft.Cell(column.name(), column.kind(), false, false)));
+        return cells;
+    }
+
+    /** A row with its constants and the results of its value maps. Nothing is fitted yet, so that an edit can mend it. */
+    private Draft draft(@Nullable Object[] row) {
+        Draft draft = new Draft(Arrays.copyOf(constants, slots.length + row.length));
+        System.arraycopy(row, 0, draft.values, slots.length, row.length);
+        for (int i = 0; i < slots.length; i++) {
+            Slot slot = slots[i];
+            if (slot.position() >= 0) {
+                Object value = row[slot.position()];
+                draft.values[i] = value instanceof Utf8 text && slot.field().sourceColumn().type().fixed() ? text.withoutTrailingSpaces() : value;
+                try {
+                    ColumnRule.Scalar replacement = slot.map() == null ? null : slot.map().replace(value);
+                    if (replacement != null) {
+                        draft.values[i] = slot.fitter().fitText(replacement.text(), new ValueFitter.Changes());
+                    }
+                } catch (Misfit e) {
+                    draft.refuse(slot.field().name(), Values.show(value) + " " + e.getMessage());
+                }
+            }
+        }
+        return draft;
+    }
+
+    /** Where the draft has a new value for this slot, or -1. An offset follows the column before it. */
+    private int editedCell(Draft draft, int slot) {
+        Field.Role role = slots[slot].field().role();
+        int cell = role == Field.Role.OFFSET ? slot - 1 : slot;
+        return role == Field.Role.MADE || draft.isEdited(cell) ? cell : -1;
     }
 
     private String largestColumn(@Nullable Object[] values) {

@@ -88,6 +88,11 @@ public final class ValueFitter {
         return fitOrdinary(sameKind ? value : Conversions.to(type.kind(), value), changes);
     }
 
+    /** Fits a value of any kind, as a script or a route may give it. */
+    @Nullable Object fitAny(@Nullable Object value, Changes changes) throws Misfit {
+        return value == null || value instanceof Special ? fit(value, changes) : fitOrdinary(Conversions.to(type.kind(), value), changes);
+    }
+
     /** Fits a value that a user or a catalog wrote as text. */
     public @Nullable Object fitText(@Nullable String text, Changes changes) throws Misfit {
         if (text == null) {

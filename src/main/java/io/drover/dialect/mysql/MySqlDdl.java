@@ -50,6 +50,11 @@ final class MySqlDdl extends Ddl {
     }
 
     @Override
+    public String nextValues(TableName sequence, int count) {
+        return "SELECT NEXT VALUE FOR " + syntax.quote(sequence) + " FROM seq_1_to_" + count;
+    }
+
+    @Override
     public Swap swap() {
         return Swap.IN_ONE_STATEMENT;
     }

@@ -52,6 +52,11 @@ final class OracleDdl extends Ddl {
     }
 
     @Override
+    public String nextValues(TableName sequence, int count) {
+        return "SELECT " + syntax.quote(sequence) + ".NEXTVAL FROM dual CONNECT BY LEVEL <= " + count;
+    }
+
+    @Override
     public Swap swap() {
         return Swap.NEVER;
     }

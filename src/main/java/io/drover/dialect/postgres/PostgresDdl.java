@@ -38,6 +38,11 @@ final class PostgresDdl extends Ddl {
     }
 
     @Override
+    public String nextValues(TableName sequence, int count) {
+        return "SELECT nextval(" + syntax.string(syntax.quote(sequence)) + ") FROM generate_series(1, " + count + ")";
+    }
+
+    @Override
     public Swap swap() {
         return Swap.IN_TRANSACTION;
     }

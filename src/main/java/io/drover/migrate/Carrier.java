@@ -1,0 +1,183 @@
+package io.drover.migrate;
+
+import org.duckdb.DuckDBAppender;
+
+/**
+ * How one column of an input is held in the workspace: in DuckDB's own type while that holds each value exactly,
+ * and from the first value that it does not, as text.
+ */
+final class Carrier {
+
+    static final int MOST_DIGITS = 38;
+    private static final String TEXT = "VARCHAR";
+
+    private final Column column;
+    private final boolean fromTargetsEngine;
+    private String type;
+    private @Nullable String firstMisfit;
+    private @Nullable Special special;
+    private boolean hasLowerCase;
+    private int wholeDigits;
+    private int leastScale = Integer.MAX_VALUE;
+    private int greatestScale;
+
+    /** Only the target's own engine can take a {@link Special} back. */
+    Carrier(Column column, boolean fromTargetsEngine) {
+        this.column = column;
+        this.fromTargetsEngine = fromTargetsEngine;
+        ValueType held = column.type();
+        this.type = switch (held.kind()) {
+            case BOOLEAN, FLOAT, DOUBLE, UUID, DATE, TIME, TIMESTAMP -> held.kind().name();
+            case INTEGER -> held.signedBits() <= Integer.SIZE ? "INTEGER" : "BIGINT";
+            case DECIMAL -> isMeasured() ? decimal(MOST_DIGITS, 0) : decimal(held.size(), held.scale());
+            case BINARY -> "BLOB";
+            case INSTANT -> "TIMESTAMP WITH TIME ZONE";
+            case TEXT, JSON, XML, OFFSET_TIMESTAMP, UNSUPPORTED -> TEXT;
+        };
+    }
+
+    private static String decimal(int digits, int scale) {
+        return "DECIMAL(" + digits + "," + scale + ")";
+    }
+
+    /** Whether it is a decimal that DuckDB cannot declare, so that only its values tell which type will do. */
+    private boolean isMeasured() {
+        ValueType held = column.type();
+        return held.kind() == Kind.DECIMAL && (held.isUnbounded() || held.size() > MOST_DIGITS || held.scale() < 0 || held.scale() > held.size());
+    }
+
+    Column column() {
+        return column;
+    }
+
+    String name() {
+        return Workspace.quote(column.name());
+    }
+
+    String type() {
+        return type;
+    }
+
+    boolean isText() {
+        return type.equals(TEXT);
+    }
+
+    /** Whether the value can be appended as the column stands. */
+    boolean holds(Object value) {
+        if (value instanceof LocalDateTime time) {
+            return isText() || (time.getNano() % 1000 == 0 && isCommon(time.getYear()));
+        } else if (value instanceof Utf8 || value instanceof Long || isText()) {
+            return true;
+        } else if (value instanceof BigDecimal decimal) {
+            return !isMeasured() && decimal.scale() <= column.type().scale();
+        } else if (value instanceof OffsetDateTime moment) {
+            return moment.getNano() % 1000 == 0 && isCommon(moment.getYear());
+        } else if (value instanceof LocalTime time) {
+            return time.getNano() % 1000 == 0;
+        }
+        return value instanceof LocalDate date ? isCommon(date.getYear()) : !(value instanceof Special);
+    }
+
+    /** DuckDB prints other years in a way of its own. */
+    private static boolean isCommon(int year) {
+        return year >= 1 && year <= 9999;
+    }
+
+    /** The change to the table by which it holds any value from now on. */
+    String becomeText(Object misfit) {
+        firstMisfit = misfit instanceof BigDecimal && isMeasured() ? null : Values.show(misfit);
+        type = TEXT;
+        String text = column.kind() == Kind.INSTANT ? name() + "::TIMESTAMP || '+00:00'" : name();
+        return "ALTER " + name() + " TYPE VARCHAR USING " + text;
+    }
+
+    /** Once all rows are in: the change that makes numbers of measured decimals, if one type holds them all. */
+    Optional<String> settle() {
+        if (!isMeasured() || !isText() || special != null || wholeDigits + greatestScale > MOST_DIGITS) {
+            return Optional.empty();
+        }
+        type = decimal(MOST_DIGITS, greatestScale);
+        return Optional.of("ALTER " + name() + " TYPE " + type);
+    }
+
+    void append(DuckDBAppender appender, @Nullable Object value, OddTexts oddTexts) throws SQLException {
+        if (value == null) {
+            appender.appendNull();
+        } else if (isText()) {
+            appender.append(text(value, oddTexts).toBytes());
+        } else if (value instanceof Long whole) {
+            if (type.equals("BIGINT")) {
+                appender.append(whole.longValue());
+            } else {
+                appender.append(Math.toIntExact(whole));
+            }
+        } else if (value instanceof BigDecimal decimal) {
+            appender.append(decimal.setScale(column.type().scale(), RoundingMode.UNNECESSARY));
+        } else if (value instanceof LocalDateTime time) {
+            appender.appendEpochMicros(micros(time));
+        } else if (value instanceof OffsetDateTime moment) {
+            appender.appendEpochMicros(micros(moment.toLocalDateTime()));
+        } else {
+            appendOther(appender, value);
+        }
+    }
+
+    private void appendOther(DuckDBAppender appender, Object value) throws SQLException {
+        switch (column.kind()) {
+            case BOOLEAN -> appender.append((Boolean) value);
+            case FLOAT -> appender.append((Float) value);
+            case DOUBLE -> appender.append((Double) value);
+            case DATE -> appender.appendEpochDays((int) ((LocalDate) value).toEpochDay());
+            case TIME -> appender.appendDayMicros(((LocalTime) value).toNanoOfDay() / 1000);
+            case UUID -> {
+                String guid = value.toString();
+                hasLowerCase = hasLowerCase || !guid.equals(guid.toUpperCase(Locale.ROOT));
+                appender.append(UUID.fromString(guid));
+            }
+            default -> appender.append((byte[]) value);
+        }
+    }
+
+    private static long micros(LocalDateTime time) {
+        return time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.getNano() / 1000;
+    }
+
+    /** Padding is no part of a value, and would keep it from being joined. */
+    private Utf8 text(Object value, OddTexts oddTexts) {
+        if (value instanceof Utf8 text) {
+            return column.type().fixed() ? text.withoutTrailingSpaces() : text;
+        } else if (value instanceof Special odd) {
+            special = odd;
+            return Utf8.of(odd.writable() && !column.kind().isText() ? odd.text() : oddTexts.token(odd));
+        } else if (value instanceof BigDecimal decimal) {
+            wholeDigits = Math.max(wholeDigits, decimal.precision() - decimal.scale());
+            leastScale = Math.min(leastScale, Math.max(0, decimal.scale()));
+            greatestScale = Math.max(greatestScale, decimal.scale());
+        }
+        return Utf8.of(Values.format(value));
+    }
+
+    /** The value that {@link #append} had, from the text that it made of it. */
+    Object restore(String text) {
+        try {
+            return Values.parse(column.kind(), text);
+        } catch (IllegalArgumentException e) {
+            return special == null ? new Special(text, "no " + column.declaration(), false) : new Special(text, special.reason(), fromTargetsEngine);
+        }
+    }
+
+    /** Whether its values had different numbers of decimal places, and now all have those of this type. */
+    boolean gainedZerosAs(String someType) {
+        return leastScale < greatestScale && type.equals(someType);
+    }
+
+    boolean hasLowerCaseGuids() {
+        return hasLowerCase;
+    }
+
+    /** Why a query sees text in this column, if that is not its kind. */
+    Optional<String> whyText() {
+        return !isText() || column.kind().isText() ? Optional.empty()
+                : Optional.of(column.kind() == Kind.OFFSET_TIMESTAMP ? "an offset" : firstMisfit != null ? firstMisfit : "all its values");
+    }
+}

@@ -1,0 +1,181 @@
+package io.drover.migrate;
+
+/**
+ * A job's query, with its inputs. Without {@code inputs} the source runs the query, and its result is the only input;
+ * with them, DuckDB runs it.
+ */
+final class Join {
+
+    private final Workspace workspace;
+    private final Dialect target;
+    private final List<InputTable> inputs = new ArrayList<>();
+    private final Set<String> leftOut = new HashSet<>();
+    private final @Nullable JoinSyntax syntax;
+    private final String query;
+    private boolean ordered;
+    private List<String> naturalKey = List.of();
+
+    /** Creates the inputs, empty. */
+    Join(MigrateRun run, Workspace workspace) throws SQLException {
+        Job job = run.job().job();
+        TableSpec spec = job.tables().get(0);
+        this.workspace = workspace;
+        this.target = run.job().target().dialect();
+        if (job.migration().inputs().isEmpty()) {
+            this.syntax = null;
+            this.query = "SELECT * FROM " + addWhole(run.job().source(), spec).name();
+        } else {
+            String text = Objects.requireNonNull(spec.query());
+            this.query = spec.where() == null ? text : "SELECT * FROM " + SourceQuery.enclosed(text) + " WHERE " + SourceQuery.enclosed(spec.where());
+            this.syntax = new JoinSyntax(workspace, text);
+            this.ordered = syntax.isOrdered();
+            for (TableName table : syntax.tables()) {
+                addNamed(run, table, syntax);
+            }
+        }
+    }
+
+    private InputTable addWhole(Database source, TableSpec spec) throws SQLException {
+        Predicate<Column> isReadable = column -> column.kind() != Kind.UNSUPPORTED || spec.mapping().drop().stream().noneMatch(column.name()::equalsIgnoreCase);
+        TableName name = new TableName(InputTable.HOME, "drover_rows");
+        if (spec.query() == null) {
+            Table table = Catalogs.tableOrView(source, TablePattern.parse(spec.pattern()));
+            naturalKey = TablePlan.keyOf(table).stream().map(Column::name).toList();
+            return addTable(source.display(table.name()), name, source, table, spec.where(), isReadable);
+        }
+        ordered = QueryText.of(spec.query(), source.syntax()).ordered();
+        return addQuery("query", name, source, spec.query(), spec.where(), isReadable);
+    }
+
+    /** A name in the query is an input, or else one of its own, or else a table of the job's source. */
+    private void addNamed(MigrateRun run, TableName table, JoinSyntax parsed) throws SQLException {
+        TableName name = table.schema().isEmpty() ? new TableName(InputTable.HOME, table.name()) : table;
+        String label = table.schema().isEmpty() ? table.name() : table.toString();
+        Database source = run.job().source();
+        Migration.Input input = run.job().job().migration().inputs().stream().filter(it -> it.name().equalsIgnoreCase(label)).findFirst().orElse(null);
+        TablePattern pattern = new TablePattern(table.schema().isEmpty() ? null : table.schema(), table.name());
+        if (inputs.stream().anyMatch(it -> it.label().equalsIgnoreCase(label))) {
+            return;
+        } else if (input == null && (!parsed.defines(table) || Catalogs.find(source, pattern).isPresent())) {
+            addTable(label, name, source, Catalogs.tableOrView(source, pattern), null, parsed::mayUse);
+        } else if (input != null && input.query() != null) {
+            addQuery(label, name, run.databases().apply(input.from()), input.query(), null, parsed::mayUse);
+        } else if (input != null) {
+            Database database = run.databases().apply(input.from());
+            addTable(label, name, database, Catalogs.tableOrView(database, TablePattern.parse(Objects.requireNonNull(input.table()))), null, parsed::mayUse);
+        }
+    }
+
+    private InputTable addTable(String label, TableName name, Database database, Table table, @Nullable String where, Predicate<Column> wanted) {
+        List<Column> columns = chosen(label, table.columns(), wanted);
+        String sql = "SELECT " + database.dialect().rows().selectList(columns) + " FROM " + database.syntax().from(table.name())
+                + (where == null ? "" : " WHERE " + SourceQuery.enclosed(where));
+        return add(new InputTable(label, name, database, sql, columns, target));
+    }
+
+    private InputTable addQuery(String label, TableName name, Database database, String sql, @Nullable String where, Predicate<Column> wanted) throws SQLException {
+        QueryText text = QueryText.of(sql, database.syntax());
+        List<Column> columns = chosen(label, Catalogs.columns(database, text), wanted);
+        return add(new InputTable(label, name, database, text.select(database.dialect().rows().selectList(columns), where, database.syntax()), columns, target));
+    }
+
+    private InputTable add(InputTable input) {
+        input.create(workspace);
+        inputs.add(input);
+        return input;
+    }
+
+    /** Only what the query can use is fetched. Even a count needs one column. */
+    private List<Column> chosen(String label, List<Column> all, Predicate<Column> wanted) {
+        List<Column> columns = all.stream().filter(wanted).toList();
+        all.stream().filter(wanted.negate()).forEach(column -> leftOut.add(Names.lower(column.name())));
+        for (Column column : columns) {
+            if (column.kind() == Kind.UNSUPPORTED) {
+                throw new DroverException("Column " + column.name() + " of " + label + " has the type " + column.declaration()
+                        + ", which Drover cannot read exactly: leave it out, or convert it in a query of its connection.");
+            }
+        }
+        return columns.isEmpty() ? all.stream().filter(column -> column.kind() != Kind.UNSUPPORTED).limit(1).toList() : columns;
+    }
+
+    List<InputTable> inputs() {
+        return inputs;
+    }
+
+    /** Whether an input has such a column, and it is not fetched. */
+    boolean hasLeftOut(String column) {
+        return leftOut.contains(Names.lower(column));
+    }
+
+    /** For the workspace. */
+    String query() {
+        return query;
+    }
+
+    /** Whether the user has given the rows an order. */
+    boolean isOrdered() {
+        return ordered;
+    }
+
+    /** That of the source table, if the job reads one. */
+    List<String> naturalKey() {
+        return naturalKey;
+    }
+
+    /** The result's columns, as the inputs stand now: their values may change how they are held. */
+    List<Outlet> outlets() {
+        if (syntax == null) {
+            return inputs.get(0).outlets();
+        }
+        List<Carrier> carriers = inputs.stream().flatMap(input -> input.carriers().stream()).toList();
+        List<Map.Entry<String, String>> columns = Catalogs.distinct(workspace.get(this::describe), Map.Entry::getKey);
+        List<Map.Entry<String, String>> traced = trace(carriers);
+        boolean upperCase = carriers.stream().anyMatch(it -> it.column().kind() == Kind.UUID) && carriers.stream().noneMatch(Carrier::hasLowerCaseGuids);
+        List<Outlet> outlets = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            String type = columns.get(i).getValue();
+            Matcher tag = Pattern.compile("ENUM\\('drover (\\d+)'\\)").matcher(traced.isEmpty() ? "" : traced.get(i).getValue());
+            Carrier origin = type.equals("VARCHAR") && tag.matches() ? carriers.get(Integer.parseInt(tag.group(1))) : null;
+            // A recursion has the types of its first step, though its texts may grow.
+            boolean mayGrow = origin != null && origin.column().kind() == Kind.TEXT && syntax.isRecursive();
+            outlets.add(new Outlet(columns.get(i).getKey(), type, mayGrow ? null : origin, carriers.stream().anyMatch(it -> it.gainedZerosAs(type)), upperCase));
+        }
+        return outlets;
+    }
+
+    /** The name and the type of each column. */
+    private List<Map.Entry<String, String>> describe(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            List<Map.Entry<String, String>> columns = new ArrayList<>();
+            for (ResultSet results = statement.executeQuery("DESCRIBE " + query); results.next(); ) {
+                columns.add(Map.entry(results.getString(1), results.getString(2)));
+            }
+            return columns;
+        }
+    }
+
+    /**
+     * Describes the query over inputs in which each text has a type of its own, which only a column that repeats it
+     * keeps. So a result gets back its length, or the kind that it had before it became text.
+     */
+    private List<Map.Entry<String, String>> trace(List<Carrier> carriers) {
+        workspace.execute("BEGIN");
+        try {
+            inputs.forEach(input -> workspace.execute(input.definition(it -> it.isText() ? "ENUM('drover " + carriers.indexOf(it) + "')" : it.type())));
+            return workspace.get(this::describe);
+        } catch (DroverException e) {
+            // The query does to a text what cannot be done to such a type. Its results then count as plain text.
+            return List.of();
+        } finally {
+            workspace.execute("ROLLBACK");
+        }
+    }
+
+    /** What the user should know of how the query saw its inputs. */
+    List<String> notes() {
+        return syntax == null ? List.of() : inputs.stream()
+                .flatMap(input -> input.carriers().stream().flatMap(carrier -> carrier.whyText().stream().map(why ->
+                        "The query sees column " + carrier.column().name() + " of " + input.label() + " as text, since no type of DuckDB holds " + why + " exactly.")))
+                .toList();
+    }
+}

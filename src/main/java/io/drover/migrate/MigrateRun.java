@@ -1,0 +1,30 @@
+package io.drover.migrate;
+
+/**
+ * The body of the Exchange that runs a migration.
+ *
+ * @param writes false if it only tells how the target differs
+ * @param folder the jobs among which it finds its parents
+ * @param databases opens a connection that an input or a parent names
+ */
+public record MigrateRun(JobRun job, boolean writes, List<Job> folder, Function<Endpoint, Database> databases) {
+
+    /** Where a job keeps its ids. Keys mean something else once the job, its target or its key has another name. */
+    IdMap idsOf(Job some) {
+        return new IdMap(databases.apply(some.to()), mapId(some));
+    }
+
+    static String mapId(Job job) {
+        TableSpec spec = job.tables().get(0);
+        return Names.digest(Names.lower(Json.write(List.of(job.name(), Objects.requireNonNullElse(spec.target(), spec.pattern()), spec.sync().key()))), 12);
+    }
+
+    Job parent(String name) {
+        return folder.stream().filter(other -> other.answersTo(name)).findFirst().orElseThrow();
+    }
+
+    @Override
+    public String toString() {
+        return job.toString();
+    }
+}

@@ -1,0 +1,40 @@
+package io.drover.migrate;
+
+/**
+ * A user's query for a server, taken apart so that it can stand inside another.
+ *
+ * @param with its common table expressions, which SQL Server allows only at the very beginning
+ * @param ordered whether it ends in an ORDER BY
+ */
+record QueryText(String with, String body, boolean ordered) {
+
+    private static final Pattern PIECE = Pattern.compile("""
+            '(?:[^']++|'')*+' | "[^"]*+" | `[^`]*+` | --[^\\n]*+ | /\\*.*?\\*/ | [()] | [\\p{L}\\d_$\\#@]++
+            """, Pattern.COMMENTS | Pattern.DOTALL);
+
+    private static final Set<String> LIMITS = Set.of("limit", "offset", "fetch", "top");
+
+    static QueryText of(String query, Syntax syntax) {
+        List<String> words = new ArrayList<>();
+        int select = 0;
+        int depth = 0;
+        for (Matcher piece = PIECE.matcher(query); piece.find(); ) {
+            String text = Names.lower(piece.group());
+            depth += text.equals("(") ? 1 : text.equals(")") ? -1 : 0;
+            if (depth == 0 && Character.isLetter(text.charAt(0))) {
+                words.add(text);
+                select = select == 0 && text.equals("select") && words.get(0).equals("with") ? piece.start() : select;
+            }
+        }
+        boolean ordered = Collections.indexOfSubList(words, List.of("order", "by")) >= 0;
+        // Without a limit, a subquery's order is refused by SQL Server and ignored by MySQL.
+        String limit = ordered && Collections.disjoint(words, LIMITS) ? "\n" + syntax.window(0, Long.MAX_VALUE) : "";
+        return new QueryText(query.substring(0, select), query.substring(select) + limit, ordered);
+    }
+
+    /** Selects from its rows those that meet the condition, if there is one. */
+    String select(String list, @Nullable String condition, Syntax syntax) {
+        return with + "SELECT " + list + " FROM " + SourceQuery.enclosed(body) + " " + syntax.quote("query")
+                + (condition == null ? "" : " WHERE " + SourceQuery.enclosed(condition));
+    }
+}

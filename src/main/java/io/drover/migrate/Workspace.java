@@ -1,0 +1,127 @@
+package io.drover.migrate;
+
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+
+/** One run's embedded DuckDB, in which rows are joined and sorted. It reaches no file but its own spill, and no network. */
+final class Workspace implements AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Workspace.class);
+    private static final int MEGABYTES_PER_THREAD = 128;
+
+    /** In this order: the last two forbid the others. */
+    private static final List<String> SETTINGS = List.of(
+            "SET GLOBAL TimeZone = 'UTC'",
+            "SET GLOBAL Calendar = 'gregorian'",
+            "SET GLOBAL enable_external_access = false",
+            "SET GLOBAL lock_configuration = true");
+
+    private final SpillFolder folder;
+    private final DuckDBConnection connection;
+    private final OddTexts oddTexts = new OddTexts();
+
+    Workspace(int megabytes) throws SQLException {
+        this.folder = SpillFolder.open();
+        try {
+            this.connection = connect(folder, megabytes);
+        } catch (SQLException | RuntimeException | LinkageError e) {
+            folder.close();
+            throw new DroverException("Cannot start DuckDB (" + Failures.firstLine(Failures.root(e)) + "): it needs glibc on Linux, and a temporary"
+                    + " folder that allows programs. Name one with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR.", e);
+        }
+        unlinkLibrary();
+        SETTINGS.forEach(this::execute);
+    }
+
+    private static DuckDBConnection connect(SpillFolder folder, int megabytes) throws SQLException {
+        int threads = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), megabytes / MEGABYTES_PER_THREAD));
+        Properties settings = new Properties();
+        settings.putAll(Map.of(
+                DuckDBDriver.JDBC_STREAM_RESULTS, "true",
+                "memory_limit", megabytes + "MiB",
+                "threads", String.valueOf(threads),
+                "temp_directory", folder.data().toString(),
+                "autoinstall_known_extensions", "false",
+                "autoload_known_extensions", "false",
+                "allow_persistent_secrets", "false"));
+        return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+    }
+
+    /** The driver unpacks its library into the temporary folder, where a kill would leave 60 MB each time. */
+    private static void unlinkLibrary() {
+        Path maps = Path.of("/proc/self/maps");
+        try (Stream<String> lines = Files.isReadable(maps) ? Files.lines(maps, StandardCharsets.ISO_8859_1) : Stream.empty()) {
+            for (String line : lines.filter(it -> it.matches(".*/libduckdb_java\\d+\\.so")).limit(1).toList()) {
+                Files.deleteIfExists(Path.of(line.substring(line.indexOf('/'))));
+            }
+        } catch (IOException e) {
+            LOG.debug("Could not remove the unpacked library", e);
+        }
+    }
+
+    static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    OddTexts oddTexts() {
+        return oddTexts;
+    }
+
+    /** A further session, for one thread. */
+    DuckDBConnection session() throws SQLException {
+        return connection.duplicate();
+    }
+
+    /** Does some work on the main session, and words DuckDB's refusal for the user. */
+    <T> T get(Sql.Work<T> work) {
+        try {
+            return work.on(connection);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Runs a statement, and returns how many rows it has changed. */
+    long execute(String sql) {
+        return get(session -> {
+            try (Statement statement = session.createStatement()) {
+                statement.execute(sql);
+                return statement.getLargeUpdateCount();
+            }
+        });
+    }
+
+    /** The row of a query that always gives one. */
+    Row one(String sql) {
+        return get(session -> {
+            try (Statement statement = session.createStatement()) {
+                ResultSet results = statement.executeQuery(sql);
+                results.next();
+                Map<String, @Nullable String> values = new HashMap<>();
+                for (int i = 1; i <= results.getMetaData().getColumnCount(); i++) {
+                    values.put(results.getMetaData().getColumnLabel(i), results.getString(i));
+                }
+                return new Row(values);
+            }
+        });
+    }
+
+    /** It has no SQL error as its cause, which a server's dialect might take for one of its own. */
+    static DroverException failure(SQLException cause) {
+        LOG.debug("DuckDB failed", cause);
+        String message = String.valueOf(cause.getMessage()).lines()
+                .takeWhile(line -> !line.isBlank() && !line.startsWith("LINE "))
+                .limit(2)
+                .collect(Collectors.joining(" "));
+        String remedy = message.contains("max_temp_directory_size") || message.startsWith("IO Error")
+                ? "free space in the temporary folder, or name another with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR"
+                : message.startsWith("Out of Memory") ? "raise the job's \"memory\"" : "correct the query, which with \"inputs\" is in DuckDB's SQL";
+        return new DroverException("DuckDB cannot go on (" + Failures.firstLine(new SQLException(message)) + "): " + remedy + ".");
+    }
+
+    @Override
+    public void close() {
+        Failures.closeQuietly(connection);
+        folder.close();
+    }
+}

@@ -1,0 +1,107 @@
+package io.drover.transform;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import io.drover.model.ConfigException;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.Set;
+
+import org.mozilla.javascript.Token;
+import org.mozilla.javascript.ast.AstNode;
+import org.mozilla.javascript.ast.AstRoot;
+import org.mozilla.javascript.ast.FunctionCall;
+import org.mozilla.javascript.ast.InfixExpression;
+import org.mozilla.javascript.ast.Name;
+import org.mozilla.javascript.ast.NumberLiteral;
+import org.mozilla.javascript.ast.ObjectProperty;
+import org.mozilla.javascript.ast.UnaryExpression;
+
+/**
+ * Rewrites a script's operators and decimal literals as calls of {@link Arithmetic}, since JavaScript's own work in
+ * binary floating point. Every line keeps its number.
+ */
+final class ExactSource {
+
+    private static final Set<Integer> OPERATORS = Set.of(
+            Token.ADD, Token.SUB, Token.MUL, Token.DIV, Token.MOD, Token.LT, Token.LE, Token.GT, Token.GE, Token.EQ, Token.NE, Token.SHEQ, Token.SHNE);
+
+    private static final Map<Integer, Integer> ASSIGNMENTS = Map.of(
+            Token.ASSIGN_ADD, Token.ADD, Token.ASSIGN_SUB, Token.SUB, Token.ASSIGN_MUL, Token.MUL, Token.ASSIGN_DIV, Token.DIV, Token.ASSIGN_MOD, Token.MOD);
+
+    private static final Pattern INEXACT_LITERAL = Pattern.compile("\\d*\\.\\d+|[1-9]\\d{15,}");
+
+    /** Puts the text in place of the characters from start to end. */
+    private record Edit(int start, int end, String text) {}
+
+    private final String source;
+
+    /** Among edits at one place, those that close come first, the innermost leading; then those that open. */
+    private final Deque<Edit> edits = new ArrayDeque<>();
+
+    private ExactSource(String source) {
+        this.source = source;
+    }
+
+    static String of(String source, AstRoot tree) {
+        ExactSource rewriter = new ExactSource(source);
+        tree.visit(rewriter::visit);
+        StringBuilder result = new StringBuilder();
+        int done = 0;
+        for (Edit edit : rewriter.edits.stream().sorted(Comparator.comparingInt(Edit::start)).toList()) {
+            result.append(source, done, edit.start()).append(edit.text());
+            done = edit.end();
+        }
+        return result.append(source, done, source.length()).toString();
+    }
+
+    private boolean visit(AstNode node) {
+        int start = node.getAbsolutePosition();
+        if (node instanceof InfixExpression infix && OPERATORS.contains(infix.getType())) {
+            edits.add(new Edit(start, start, call(infix.getType())));
+            replaceOperator(infix, ",");
+        } else if (node instanceof InfixExpression infix && ASSIGNMENTS.containsKey(infix.getType())) {
+            String target = source.substring(start, end(infix.getLeft()));
+            // A target that does something when it is evaluated cannot be spelled twice.
+            if (!target.matches("(?s).*([(=\\n]|\\+\\+|--).*")) {
+                replaceOperator(infix, "=" + call(Objects.requireNonNull(ASSIGNMENTS.get(infix.getType()))) + target + ",");
+            }
+        } else if (node instanceof UnaryExpression && node.getType() == Token.NEG) {
+            wrap(node, 1, call(Token.MUL) + "-1,", ")");
+        } else if (node instanceof NumberLiteral number
+                && INEXACT_LITERAL.matcher(source.substring(start, end(node))).matches()
+                && !(number.getParent() instanceof ObjectProperty property && property.getKey().equals(number))) {
+            wrap(node, 0, " " + Arithmetic.DECIMAL + "('", "')");
+        } else if (node instanceof FunctionCall call && call.getType() == Token.CALL
+                && call.getTarget() instanceof Name name && name.getIdentifier().equals("String") && name.getDefiningScope() == null) {
+            edits.add(new Edit(start, end(name), Arithmetic.TEXT));
+        }
+        return true;
+    }
+
+    private static String call(int operator) {
+        return " " + Arithmetic.OPERATE + "(" + operator + ",";
+    }
+
+    private void replaceOperator(InfixExpression infix, String text) {
+        int from = end(infix.getLeft());
+        int to = infix.getRight().getAbsolutePosition();
+        String between = from <= to ? source.substring(from, to) : "";
+        if (!between.replaceAll("(?s)/\\*.*?\\*/|//[^\\n]*|\\s", "").equals(AstNode.operatorToString(infix.getType()))) {
+            throw new ConfigException("Line " + infix.getLineno() + " of the script cannot be made exact: put each operand in parentheses.");
+        }
+        edits.add(new Edit(from, to, text + between.replaceAll("[^\\n]", "")));
+        edits.addFirst(new Edit(end(infix.getRight()), end(infix.getRight()), ")"));
+    }
+
+    private void wrap(AstNode node, int replaced, String opening, String closing) {
+        edits.add(new Edit(node.getAbsolutePosition(), node.getAbsolutePosition() + replaced, opening));
+        edits.addFirst(new Edit(end(node), end(node), closing));
+    }
+
+    private static int end(AstNode node) {
+        return node.getAbsolutePosition() + node.getLength();
+    }
+}
