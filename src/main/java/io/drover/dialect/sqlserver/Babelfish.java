@@ -1,6 +1,7 @@
 package io.drover.dialect.sqlserver;
 
 import io.drover.dialect.Server;
+import io.drover.model.Column;
 import io.drover.model.ForeignKey;
 import io.drover.model.Names;
 import io.drover.model.Table;
@@ -15,6 +16,11 @@ import java.util.regex.Pattern;
 final class Babelfish {
     /** The number of every error that it has no counterpart for. */
     static final int UNMAPPED_ERROR = 33_557_097;
+
+    static final Server.Finding TRIGGERS = new Server.Finding(
+            false,
+            "On Babelfish the triggers change @@IDENTITY, and go when any column of their table is dropped: have the"
+                    + " application use SCOPE_IDENTITY(), and install them again after such a change.");
 
     private static final Pattern CAST_STRING =
             Pattern.compile("CAST\\(\\(?('(?:[^']|'')*+')\\)? AS (?:(nvarchar)\\(\\d+\\)|int|bigint|numeric)\\)");
@@ -52,11 +58,21 @@ final class Babelfish {
         }
     }
 
-    /** It has no NOCHECK, and renames no constraint. */
+    /** It has no NOCHECK or WAITFOR, renames no constraint, and alters nothing of a column but its type. */
     static final class Statements extends SqlServerDdl {
 
         Statements(SqlServerSyntax syntax, Edition edition) {
             super(syntax, edition);
+        }
+
+        @Override
+        String patiently(String statement) {
+            return statement;
+        }
+
+        @Override
+        String restate(Column column, boolean freed) {
+            return column.declaration() + (freed ? " NULL" : "");
         }
 
         @Override
