@@ -1,5 +1,8 @@
 package io.drover.apply;
 
+import java.util.LinkedHashMap;
+import io.drover.model.Reject;
+
 import io.drover.model.Flag;
 import io.drover.model.Tally;
 import java.time.Duration;
@@ -24,7 +27,12 @@ public final class TableReport {
     }
 
     /** A row that differs, or was rejected, for a person to look at. */
-    public record Sample(String flag, String key, String detail) {}
+    public record Sample(String flag, String key, String detail) {
+
+        public static Sample of(Reject reject) {
+            return new Sample("rejected", reject.key(), (reject.column().isEmpty() ? "" : reject.column() + ": ") + reject.cause());
+        }
+    }
 
     private static final int MOST_SAMPLES = 50;
 

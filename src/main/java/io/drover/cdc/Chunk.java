@@ -72,18 +72,7 @@ final class Chunk extends TargetWork {
                                     .toList(),
                             differences);
         }
-        @Nullable Object[] template = pairing.mapper().template(Flag.NEW);
-        for (@Nullable Object[] row : page.rows()) {
-            @Nullable Object[] values = template.clone();
-            ValueFitter.Changes changed = new ValueFitter.Changes();
-            RowMapper.Fault fault = pairing.mapper().fill(values, row, changed);
-            if (fault != null) {
-                feed().rejects.add(row, fault.column(), fault.cause());
-            } else {
-                differences.add(
-                        Difference.of(Flag.NEW, row, new Change(differences.size(), Op.INSERT, values), changed));
-            }
-        }
+        new Flagging(pairing, false, feed().rejects::add).insertAll(page.rows(), differences);
         return differences;
     }
 

@@ -1,5 +1,8 @@
 package io.drover.cdc;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import io.drover.apply.EventSink;
 import io.drover.dialect.Dialect;
 import io.drover.model.Column;
@@ -66,6 +69,7 @@ final class Publisher {
         List<Event> sources = new ArrayList<>(events.size());
         List<Event> mapped = new ArrayList<>(events.size());
         @Nullable Object[] template = mapper.template(Flag.NEW);
+        mapper.prepare(events.stream().<@Nullable Object[]>flatMap(event -> Stream.of(event.before(), event.after())).filter(Objects::nonNull).toList());
         for (Event event : events) {
             Event result = map(event, template);
             if (result != null) {
@@ -95,7 +99,10 @@ final class Publisher {
         if (event.after() != null) {
             after = template.clone();
             RowMapper.Fault fault = mapper.fill(after, event.row(), new ValueFitter.Changes());
-            if (fault != null) {
+            if (fault != null && fault.isSkip()) {
+                // A row that is now left out may have been sent before.
+                return event.type() == Event.Type.UPDATE ? map(new Event(Event.Type.DELETE, event.row(), null, event.time()), template) : null;
+            } else if (fault != null) {
                 feed.rejects.add(event.row(), fault.column(), fault.cause());
                 return null;
             }

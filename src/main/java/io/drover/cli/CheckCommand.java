@@ -1,5 +1,8 @@
 package io.drover.cli;
 
+import io.drover.transform.Script;
+import java.util.stream.Stream;
+
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
 import io.drover.job.Job;
@@ -28,6 +31,7 @@ final class CheckCommand extends FolderCommand {
             jobs.addAll(rows.jobs());
             problems = rows.problems();
         }
+        jobs.stream().flatMap(job -> job.tables().stream()).flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
         problems.forEach(err()::println);
         if (json) {
             out().println(Json.write(Json.object(

@@ -1,5 +1,13 @@
 package io.drover.cli;
 
+import io.drover.migrate.FirstRows;
+import io.drover.job.Job;
+import io.drover.model.Json;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.drover.service.Precedence;
+import java.sql.SQLException;
+
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
@@ -14,11 +22,16 @@ import picocli.CommandLine.Parameters;
 @Command(name = "run", description = "Run the folder's jobs and config table as a service, or once.")
 final class RunCommand extends FolderCommand {
 
+    private static final int MOST_PREVIEWED = 100_000;
+
     @Option(names = "--once", description = "Run the jobs now, and exit.")
     private boolean once;
 
     @Option(names = "--replace", description = CopyCommand.REPLACE_HELP + " Only with --once.")
     private boolean replace;
+
+    @Option(names = "--preview", paramLabel = "N", description = "With --once, show each job's first N rows, and write nothing.")
+    private @Nullable Integer preview;
 
     @Parameters(paramLabel = "JOB", description = "With --once, the jobs to run (default: all).")
     private List<String> names = new ArrayList<>();
@@ -29,6 +42,9 @@ final class RunCommand extends FolderCommand {
             throw new ConfigException(
                     "Job names and --replace go with --once: add it, or set \"load: replace\" in the job.");
         }
+        if (preview != null && (!once || preview < 1 || preview > MOST_PREVIEWED)) {
+            throw new ConfigException("--preview goes with --once, and takes a number of rows from 1 to " + MOST_PREVIEWED + ".");
+        }
         Project project = project();
         if (project.jobs().isEmpty() && project.configTable() == null) {
             throw noJobs();
@@ -38,10 +54,25 @@ final class RunCommand extends FolderCommand {
         }
     }
 
-    private int runOnce(Pipeline pipeline) {
+    private int runOnce(Pipeline pipeline) throws SQLException {
         ConfigRows.Result found = jobs(pipeline, names);
-        int status = runAll(
-                found.jobs(), (job, report) -> pipeline.run(replace ? job.allowedToReplace() : job, false, report));
+        Precedence precedence = new Precedence(pipeline.databases());
+        List<Job> jobs = precedence.arrange(found.jobs());
+        int status = preview != null ? preview(pipeline, jobs, preview) : runAll(
+                jobs, (job, report) -> precedence.run(job, report, () -> pipeline.run(replace ? job.allowedToReplace() : job, false, report)));
         return found.problems().isEmpty() ? status : ExitStatus.FAILED;
+    }
+
+    private int preview(Pipeline pipeline, List<Job> jobs, int rows) throws SQLException {
+        List<Map<String, Object>> objects = new ArrayList<>();
+        for (Job job : jobs) {
+            List<FirstRows> tables = FirstRows.of(pipeline.rehearsal(job), rows);
+            objects.add(Json.object("job", job.name(), "tables", tables.stream().map(FirstRowsText::toJson).toList()));
+            tables.stream().filter(table -> !json).forEach(table -> FirstRowsText.print(job.name(), table, out()));
+        }
+        if (json) {
+            out().println(Json.write(Map.of("jobs", objects)));
+        }
+        return ExitStatus.DONE;
     }
 }

@@ -1,5 +1,7 @@
 package io.drover.cli;
 
+import java.util.stream.Collectors;
+
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
 import io.drover.model.Flag;
@@ -104,9 +106,13 @@ final class Summary {
     private static List<String> notes(TableReport table) {
         List<String> notes = new ArrayList<>(table.outcome() == TableReport.Outcome.DONE ? table.notes() : List.of());
         Tally tally = table.tally();
+        if (!table.inputs().isEmpty()) {
+            notes.add(0, table.inputs().entrySet().stream().map(input -> input.getKey() + " " + number(input.getValue()))
+                    .collect(Collectors.joining(", ", "Rows in: ", ". Rows out: " + number(tally.read()) + ".")));
+        }
         Map<String, Long> counts = new LinkedHashMap<>();
         counts.put("Rows that an earlier run had copied", table.resumedRows());
-        counts.put("Rows that a route skipped", tally.skipped());
+        counts.put("Rows that a script or a route skipped", tally.skipped());
         counts.put("Values whose fraction of a second was truncated", tally.truncated());
         counts.put("Empty values stored as NULL", tally.emptied());
         counts.forEach((what, count) -> {
@@ -153,6 +159,9 @@ final class Summary {
                 "resumed", report.resumedRows());
         table.putAll(toJson(report.tally()));
         putFlags(table, List.of(report));
+        if (!report.inputs().isEmpty()) {
+ table.put("inputs", report.inputs());
+ }
         table.put(
                 "samples",
                 report.samples().stream()

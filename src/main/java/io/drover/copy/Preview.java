@@ -1,5 +1,7 @@
 package io.drover.copy;
 
+import io.drover.apply.JobRun;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
@@ -60,15 +62,7 @@ public record Preview(
         List<String> after = new ArrayList<>();
         for (LoadPlan load : copy.loads()) {
             TablePlan table = load.table();
-            TablePreview preview = new TablePreview(
-                    source.display(table.source().name()),
-                    target.display(table.name()),
-                    load.strategy(),
-                    table.fields().stream()
-                            .map(field -> conversion(field, table.target().column(field.name())))
-                            .toList(),
-                    table.notes(target.dialect()),
-                    load.strategy().renames() ? definition(ddl, table.target()) : List.of());
+            TablePreview preview = preview(source, target, table, load.strategy());
             tables.add(preview);
             unreadable(source, table)
                     .ifPresent(cause -> refusals.add(new Refusal(preview.source(), preview.target(), cause)));
@@ -89,6 +83,20 @@ public record Preview(
                 after,
                 refusals,
                 copy.plan().notes());
+    }
+
+    /** Of a job that writes one table in place. */
+    public static Preview inPlace(JobRun job, TablePlan table) throws SQLException {
+        Database target = job.target();
+        TablePreview preview = preview(job.source(), target, table, table.keepsDefinition() ? Strategy.MERGE : Strategy.CREATE);
+        return new Preview(job.job().name(), describe(job.source()), describe(target), target.get(target.dialect().server()::checkAsTarget),
+                List.of(), List.of(preview), List.of(), List.of(), List.of());
+    }
+
+    private static TablePreview preview(Database source, Database target, TablePlan table, Strategy strategy) {
+        return new TablePreview(source.display(table.source().name()), target.display(table.name()), strategy,
+                table.fields().stream().map(field -> conversion(field, table.target().column(field.name()))).toList(),
+                table.notes(target.dialect()), strategy.renames() ? definition(target.dialect().ddl(), table.target()) : List.of());
     }
 
     public boolean canRun() {

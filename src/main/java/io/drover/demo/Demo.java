@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 
 /** A tour of the real commands, on two H2 databases in memory and a temporary folder. */
 public final class Demo {
+    private static final String LOWER_CASE = ";DATABASE_TO_LOWER=TRUE";
+
     private final PrintWriter out;
     private final ToIntFunction<List<String>> drover;
     private final String id = UUID.randomUUID().toString();
@@ -43,6 +45,7 @@ public final class Demo {
             copyAct(dir, target);
             rejectAct(dir, source, target);
             syncAct(dir, source, target);
+            new MigrateAct(this, out).play(url("legacy") + LOWER_CASE, url("modern") + LOWER_CASE);
             say("Next, try your own: ./drover plan --from JDBC_URL --to JDBC_URL");
         } finally {
             Files.deleteIfExists(yaml);
@@ -89,7 +92,7 @@ public final class Demo {
         show(target, "SELECT * FROM \"customer_history\" WHERE \"id\" = 1 ORDER BY \"valid_from\"");
     }
 
-    private void run(Path dir, int expectedStatus, String command) {
+    void run(Path dir, int expectedStatus, String command) {
         out.println();
         out.println("$ ./drover " + command);
         int status = drover.applyAsInt(Stream.concat(Stream.of(command.split(" ")), Stream.of("--dir", dir.toString()))
@@ -99,7 +102,7 @@ public final class Demo {
         }
     }
 
-    private void show(Connection target, String query) throws SQLException {
+    void show(Connection target, String query) throws SQLException {
         out.println();
         out.println("new> " + query);
         Sql.query(target, query)
@@ -107,7 +110,7 @@ public final class Demo {
                         out.println("  " + String.join(" | ", row.values().values())));
     }
 
-    private void say(String text) {
+    void say(String text) {
         out.println();
         out.println("# " + text);
     }
@@ -116,7 +119,7 @@ public final class Demo {
         return "jdbc:h2:mem:" + name + "-" + id.substring(0, 8);
     }
 
-    private static String resource(String name) throws IOException {
+    static String resource(String name) throws IOException {
         try (InputStream file = Objects.requireNonNull(Demo.class.getResourceAsStream(name))) {
             return new String(file.readAllBytes(), StandardCharsets.UTF_8);
         }

@@ -13,13 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param drop the source columns that do not
  * @param stamp a target column for the time of the write
  * @param script JavaScript that is run for each row
+ * @param fixed the source columns that neither may change, since the mode finds rows by them
  */
 public record Mapping(
         NameStyle names,
         List<String> only,
         List<String> drop,
         List<ColumnRule> columns,
-        @Nullable String stamp, @Nullable String script, @Nullable Via via) {
+        @Nullable String stamp, @Nullable String script, @Nullable Via via, List<String> fixed) {
 
     public static final Mapping NONE = new Mapping(NameStyle.KEEP, List.of(), List.of(), List.of(), null);
 
@@ -42,18 +43,22 @@ public record Mapping(
 
     /** One with neither a script nor a route. */
     public Mapping(NameStyle names, List<String> only, List<String> drop, List<ColumnRule> columns, @Nullable String stamp) {
-        this(names, only, drop, columns, stamp, null, null);
+        this(names, only, drop, columns, stamp, null, null, List.of());
     }
 
     public Mapping withColumns(List<ColumnRule> value) {
-        return new Mapping(names, only, drop, value, stamp, script, via);
+        return new Mapping(names, only, drop, value, stamp, script, via, fixed);
     }
 
     public Mapping withDropped(List<String> more) {
-        return new Mapping(names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via);
+        return new Mapping(names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via, fixed);
+    }
+
+    public Mapping withFixed(List<String> value) {
+        return new Mapping(names, only, drop, columns, stamp, script, via, value);
     }
 
     Mapping sendingBy(Via.Sender sender) {
-        return via == null ? this : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender));
+        return via == null ? this : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender), fixed);
     }
 }

@@ -41,7 +41,7 @@ record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping m
                 columnNames(keys, "only"),
                 columnNames(keys, "drop"),
                 keys.optional("columns").map(value -> ColumnRules.read(value, mode)).orElse(List.of()),
-                keys.textOrNull("stamp"), keys.optional("script").map(YamlValue::data).orElse(null), keys.optional("via").map(value -> value.as(Via::parse)).orElse(null));
+                keys.textOrNull("stamp"), keys.optional("script").map(YamlValue::data).orElse(null), keys.optional("via").map(value -> value.as(Via::parse)).orElse(null), List.of());
         if (keys.optional("only").isPresent() && mapping.only().isEmpty()) {
             throw keys.required("only")
                     .error("The list 'only' is empty: name some columns, or remove the key to take all.");

@@ -1,5 +1,21 @@
 package io.drover.migrate;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.sql.ResultSet;
+import io.drover.dialect.RowReader;
+import io.drover.dialect.Rows;
+import java.sql.SQLException;
+import io.drover.plan.SourceQuery;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
 /**
  * Sorts the result into the order in which it is written, and joins to each row the ids that it and its parents
  * have. Rows with one key come together, and a row that refers to another of the job comes in a later tier.
@@ -101,7 +117,7 @@ final class Agenda {
                 + " ORDER BY " + (tiered ? "t.tier NULLS FIRST, " : "") + (ordered ? "min(r.drover_place) OVER (PARTITION BY " + key + ")" : key);
         int[] positions = expressions.keySet().stream().mapToInt(Integer::intValue).toArray();
         Rows.Getter[] getters = IntStream.of(positions).mapToObj(i -> Objects.requireNonNull(outlets.get(i)).getter(workspace.oddTexts())).toArray(Rows.Getter[]::new);
-        ResultSet results = workspace.get(session -> session.createStatement().executeQuery(sql));
+        ResultSet results = workspace.query(sql);
         return new RowReader() {
             @Override
             public @Nullable Object @Nullable [] next() {

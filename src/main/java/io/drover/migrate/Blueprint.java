@@ -1,5 +1,36 @@
 package io.drover.migrate;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.drover.model.Column;
+import io.drover.job.ColumnRule;
+import io.drover.model.Counter;
+import io.drover.model.DroverException;
+import io.drover.model.ForeignKey;
+import io.drover.model.Index;
+import io.drover.job.Job;
+import io.drover.apply.JobRun;
+import io.drover.model.Json;
+import io.drover.model.Kind;
+import java.util.List;
+import io.drover.job.Mapping;
+import io.drover.model.Names;
+import io.drover.job.NewId;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.drover.plan.Plan;
+import io.drover.plan.Planner;
+import java.sql.SQLException;
+import io.drover.plan.SourceQuery;
+import java.util.stream.Stream;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.plan.TablePlan;
+import io.drover.job.TableSpec;
+import io.drover.state.TableStates;
+import io.drover.dialect.Types;
+import io.drover.model.ValueType;
+
 import io.drover.transform.Field;
 
 /**
@@ -72,11 +103,13 @@ final class Blueprint implements Planner.StandIn {
             }
         }
         List<String> newKey = idRule != null ? List.of(idRule.name()) : key.stream().map(this::translated).distinct().toList();
+        List<String> fixed = idRule != null ? List.of(NEW_ID) : Stream.concat(key.stream(),
+                links.stream().filter(link -> newKey.contains(link.name())).flatMap(link -> Stream.ofNullable(link.column()))).toList();
         // A column that cannot be read was left out of the inputs already.
         List<String> unread = spec.mapping().drop().stream().filter(it -> Names.find(outlets, Outlet::name, it).isEmpty() && join.hasLeftOut(it)).toList();
         unread.forEach(it -> columns.add(Column.of(it, ValueType.of(Kind.UNSUPPORTED), "")));
         return new Planner.Substitute(
-                spec.withMapping(spec.mapping().withColumns(rules).withDropped(dropped)).withSync(spec.sync().with(newKey, false, false)),
+                spec.withMapping(spec.mapping().withColumns(rules).withDropped(dropped).withFixed(fixed)).withSync(spec.sync().with(newKey, false, false)),
                 Table.of(name, columns, List.of()));
     }
 

@@ -1,5 +1,24 @@
 package io.drover.migrate;
 
+import java.math.BigDecimal;
+import io.drover.model.Column;
+import io.drover.model.Kind;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.time.OffsetDateTime;
+import java.util.Optional;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import io.drover.model.Special;
+import java.util.UUID;
+import io.drover.model.Utf8;
+import io.drover.model.ValueType;
+import io.drover.model.Values;
+import java.time.ZoneOffset;
+
 import org.duckdb.DuckDBAppender;
 
 /**

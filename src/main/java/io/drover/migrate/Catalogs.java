@@ -1,5 +1,23 @@
 package io.drover.migrate;
 
+import io.drover.model.Column;
+import io.drover.dialect.Database;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.util.List;
+import io.drover.model.Names;
+import java.util.Optional;
+import java.sql.SQLException;
+import io.drover.dialect.Server;
+import java.util.Set;
+import io.drover.dialect.Sql;
+import java.sql.Statement;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.job.TablePattern;
+
 /** Finds and describes what a job names in a database. */
 public final class Catalogs {
 
@@ -7,9 +25,12 @@ public final class Catalogs {
 
     /** The table that is written {@code name} or {@code schema.name}, in any letter case. */
     public static Optional<Table> find(Database database, TablePattern name) throws SQLException {
-        List<TableName> tables = database.tables(schema(database, name));
-        Optional<TableName> found = Names.find(tables, TableName::name, name.name());
+        Optional<TableName> found = name(database, name);
         return found.isEmpty() ? Optional.empty() : Optional.ofNullable(database.describe(List.of(found.get())).get(found.get()));
+    }
+
+    static Optional<TableName> name(Database database, TablePattern name) throws SQLException {
+        return Names.find(database.tables(schema(database, name)), TableName::name, name.name());
     }
 
     static String schema(Database database, TablePattern name) throws SQLException {

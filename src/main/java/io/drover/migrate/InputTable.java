@@ -1,5 +1,18 @@
 package io.drover.migrate;
 
+import io.drover.table.BatchReader;
+import java.util.stream.Collectors;
+import io.drover.model.Column;
+import io.drover.dialect.Database;
+import io.drover.dialect.Dialect;
+import io.drover.dialect.Failures;
+import java.util.function.Function;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import io.drover.dialect.Sql;
+import io.drover.model.TableName;
+
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 

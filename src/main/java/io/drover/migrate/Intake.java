@@ -1,5 +1,27 @@
 package io.drover.migrate;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.util.HashSet;
+import io.drover.state.IdMap;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Predicate;
+import io.drover.model.Reject;
+import io.drover.transform.RowMapper;
+import io.drover.dialect.RowReader;
+import java.sql.SQLException;
+import java.util.Set;
+import io.drover.model.Special;
+import io.drover.model.Utf8;
+import io.drover.model.Values;
+
 /**
  * Cuts the sorted result into pages whose rows have their ids and their parents' ids, and sets aside those that
  * cannot have them. Workers take turns at it.
@@ -148,13 +170,7 @@ final class Intake implements AutoCloseable {
 
     /** Rows with one key, or one with a fault. Those that the job leaves out anyway are no cause for a reject. */
     private void screen(List<@Nullable Object[]> rows, Page page) {
-        List<@Nullable Object[]> kept = new ArrayList<>();
-        for (@Nullable Object[] row : rows) {
-            RowMapper.Fault fault = mapper.fill(mapper.template(Flag.NEW), row, new ValueFitter.Changes());
-            if (fault == null || !fault.isSkip()) {
-                kept.add(row);
-            }
-        }
+        List<@Nullable Object[]> kept = rows.stream().filter(row -> !mapper.skips(row)).toList();
         page.skipped += rows.size() - kept.size();
         for (@Nullable Object[] row : kept) {
             RowMapper.Fault fault = kept.size() == 1 ? fault(row) : new RowMapper.Fault(

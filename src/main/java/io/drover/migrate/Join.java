@@ -1,5 +1,36 @@
 package io.drover.migrate;
 
+import java.util.LinkedHashMap;
+
+import java.util.ArrayList;
+import io.drover.model.Column;
+import java.sql.Connection;
+import io.drover.dialect.Database;
+import io.drover.dialect.Dialect;
+import io.drover.model.DroverException;
+import java.util.HashSet;
+import io.drover.job.Job;
+import io.drover.model.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import io.drover.job.Migration;
+import io.drover.model.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.function.Predicate;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Set;
+import io.drover.plan.SourceQuery;
+import java.sql.Statement;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.job.TablePattern;
+import io.drover.plan.TablePlan;
+import io.drover.job.TableSpec;
+
 /**
  * A job's query, with its inputs. Without {@code inputs} the source runs the query, and its result is the only input;
  * with them, DuckDB runs it.
@@ -100,6 +131,20 @@ final class Join {
 
     List<InputTable> inputs() {
         return inputs;
+    }
+
+    /** Once they are loaded, the rows of each input. Those of the tables that the source has joined are counted there. */
+    Map<String, Long> rowsIn(Database source, @Nullable String sourceQuery) throws SQLException {
+        Map<String, Long> rows = new LinkedHashMap<>();
+        for (TablePattern name : syntax == null && sourceQuery != null ? QueryText.tablesIn(sourceQuery) : List.<TablePattern>of()) {
+            for (TableName table : Catalogs.name(source, name).stream().toList()) {
+                rows.put(source.display(table), source.query("SELECT COUNT(*) AS found FROM " + source.syntax().from(table)).get(0).number("found"));
+            }
+        }
+        if (rows.isEmpty()) {
+            inputs.forEach(input -> rows.put(input.label(), input.rows()));
+        }
+        return rows;
     }
 
     /** Whether an input has such a column, and it is not fetched. */

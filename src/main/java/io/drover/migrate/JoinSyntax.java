@@ -1,5 +1,18 @@
 package io.drover.migrate;
 
+import io.drover.model.Column;
+import java.util.HashSet;
+import io.drover.model.Json;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.drover.model.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.sql.SQLException;
+import java.util.Set;
+import io.drover.model.TableName;
+
 /** What DuckDB's own parser finds in a query that it is to run. */
 final class JoinSyntax {
 

@@ -1,5 +1,28 @@
 package io.drover.migrate;
 
+import io.drover.state.Claim;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import io.drover.model.Column;
+import java.sql.Connection;
+import io.drover.dialect.Database;
+import io.drover.model.DroverException;
+import io.drover.state.IdMap;
+import io.drover.job.Job;
+import io.drover.model.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.drover.state.Memos;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.stream.Stream;
+import io.drover.model.TableName;
+import io.drover.state.TableState;
+import java.util.TreeMap;
+
 /** The ids that rows have been given so far, by this job and by its parents, as tables of the workspace. */
 final class KnownIds {
 

@@ -1,5 +1,13 @@
 package io.drover.migrate;
 
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.drover.table.RowShape;
+import io.drover.model.StoredValues;
+
 /** Where things stand in a migration's row: first the columns that the mapper reads, and then what only this mode does. */
 final class Layout {
 
@@ -58,5 +66,11 @@ final class Layout {
 
     String showKey(@Nullable Object[] row) {
         return StoredValues.show(shape.key(), shape.keyOf(row));
+    }
+
+    /** Whether the value at this position only stands for an id that has not been given yet. */
+    boolean isPending(@Nullable Object[] row, int position) {
+        return position >= 0 && ((position == id && row[stored] == null)
+                || IntStream.range(0, parentIds.length).anyMatch(i -> parentIds[i] == position && row[missingParents[i]] != null));
     }
 }

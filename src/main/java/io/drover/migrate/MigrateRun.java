@@ -1,5 +1,17 @@
 package io.drover.migrate;
 
+import io.drover.dialect.Database;
+import io.drover.job.Endpoint;
+import java.util.function.Function;
+import io.drover.state.IdMap;
+import io.drover.job.Job;
+import io.drover.apply.JobRun;
+import io.drover.model.Json;
+import java.util.List;
+import io.drover.model.Names;
+import java.util.Objects;
+import io.drover.job.TableSpec;
+
 /**
  * The body of the Exchange that runs a migration.
  *

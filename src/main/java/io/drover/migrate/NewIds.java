@@ -1,5 +1,30 @@
 package io.drover.migrate;
 
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.Collections;
+import io.drover.model.Column;
+import java.sql.Connection;
+import io.drover.model.Counter;
+import io.drover.dialect.Database;
+import io.drover.dialect.Ddl;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.util.List;
+import java.util.stream.LongStream;
+import io.drover.model.Names;
+import io.drover.job.NewId;
+import java.util.Objects;
+import java.sql.ResultSet;
+import io.drover.dialect.Row;
+import java.sql.SQLException;
+import io.drover.model.Sequence;
+import io.drover.dialect.Sql;
+import java.sql.Statement;
+import java.util.stream.Stream;
+import io.drover.model.TableName;
+import io.drover.job.TablePattern;
+
 /** Gives out ids that no row has, and that no later insert of an application will get. */
 @FunctionalInterface
 interface NewIds {

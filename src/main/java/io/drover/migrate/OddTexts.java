@@ -1,5 +1,13 @@
 package io.drover.migrate;
 
+import java.util.concurrent.ConcurrentHashMap;
+import io.drover.model.DroverException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import io.drover.model.Special;
+import io.drover.model.Utf8;
+
 /** Texts that UTF-8 cannot hold. Each passes through the workspace as a token, which no real text can be. */
 final class OddTexts {
 

@@ -1,5 +1,21 @@
 package io.drover.migrate;
 
+import java.math.BigDecimal;
+import io.drover.dialect.Declaration;
+import io.drover.model.Kind;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.sql.ResultSet;
+import java.math.RoundingMode;
+import io.drover.dialect.Rows;
+import io.drover.model.Special;
+import io.drover.model.Utf8;
+import io.drover.model.ValueType;
+import io.drover.model.Values;
+import java.time.ZoneOffset;
+
 /**
  * How one column leaves the workspace, as the value that went in or that the query has made.
  *

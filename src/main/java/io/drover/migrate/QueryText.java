@@ -1,5 +1,19 @@
 package io.drover.migrate;
 
+import io.drover.job.TablePattern;
+import io.drover.dialect.Token;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
+import io.drover.model.Names;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.util.Set;
+import io.drover.plan.SourceQuery;
+import io.drover.dialect.Syntax;
+
 /**
  * A user's query for a server, taken apart so that it can stand inside another.
  *
@@ -12,6 +26,7 @@ record QueryText(String with, String body, boolean ordered) {
             '(?:[^']++|'')*+' | "[^"]*+" | `[^`]*+` | --[^\\n]*+ | /\\*.*?\\*/ | [()] | [\\p{L}\\d_$\\#@]++
             """, Pattern.COMMENTS | Pattern.DOTALL);
 
+    private static final Set<String> CLAUSES = Set.of("select", "where", "group", "order", ")");
     private static final Set<String> LIMITS = Set.of("limit", "offset", "fetch", "top");
 
     static QueryText of(String query, Syntax syntax) {
@@ -30,6 +45,23 @@ record QueryText(String with, String body, boolean ordered) {
         // Without a limit, a subquery's order is refused by SQL Server and ignored by MySQL.
         String limit = ordered && Collections.disjoint(words, LIMITS) ? "\n" + syntax.window(0, Long.MAX_VALUE) : "";
         return new QueryText(query.substring(0, select), query.substring(select) + limit, ordered);
+    }
+
+    /** The names that stand where a query reads a table. Some may be those of views, or of its own expressions. */
+    static List<TablePattern> tablesIn(String query) {
+        String bare = PIECE.matcher(query).replaceAll(piece -> piece.group().matches("(?s)('|--|/\\*).*") ? " " : Matcher.quoteReplacement(piece.group()));
+        List<Token> tokens = Token.split(bare + " ; ;");
+        List<TablePattern> tables = new ArrayList<>();
+        boolean listsTables = false;
+        for (int i = 0; i + 3 < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            listsTables = token.is("from") || (listsTables && CLAUSES.stream().noneMatch(token::is));
+            if (token.is("from") || token.is("join") || (listsTables && token.is(","))) {
+                String first = tokens.get(i + 1).text();
+                tables.add(tokens.get(i + 2).is(".") ? new TablePattern(first, tokens.get(i + 3).text()) : new TablePattern(null, first));
+            }
+        }
+        return tables.stream().distinct().toList();
     }
 
     /** Selects from its rows those that meet the condition, if there is one. */

@@ -1,5 +1,18 @@
 package io.drover.migrate;
 
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.DirectoryStream;

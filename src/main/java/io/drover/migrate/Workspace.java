@@ -1,5 +1,26 @@
 package io.drover.migrate;
 
+import java.util.stream.Collectors;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.sql.ResultSet;
+import io.drover.dialect.Row;
+import java.sql.SQLException;
+import io.drover.dialect.Sql;
+import java.nio.charset.StandardCharsets;
+import java.sql.Statement;
+import java.util.stream.Stream;
+
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -91,19 +112,33 @@ final class Workspace implements AutoCloseable {
         });
     }
 
-    /** The row of a query that always gives one. */
-    Row one(String sql) {
+    /** Streams a query, on which the main session waits until the result is closed. */
+    ResultSet query(String sql) {
         return get(session -> {
-            try (Statement statement = session.createStatement()) {
-                ResultSet results = statement.executeQuery(sql);
-                results.next();
-                Map<String, @Nullable String> values = new HashMap<>();
-                for (int i = 1; i <= results.getMetaData().getColumnCount(); i++) {
-                    values.put(results.getMetaData().getColumnLabel(i), results.getString(i));
+            try {
+                return session.createStatement().executeQuery(sql);
+            } catch (SQLException e) {
+                // The driver loses the cause of a failure that comes before the first row, but not that of a statement.
+                if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
+                    execute("CREATE TABLE drover_failure AS " + sql);
                 }
-                return new Row(values);
+                throw e;
             }
         });
+    }
+
+    /** The row of a query that always gives one. */
+    Row one(String sql) {
+        try (ResultSet results = query(sql)) {
+            results.next();
+            Map<String, @Nullable String> values = new HashMap<>();
+            for (int i = 1; i <= results.getMetaData().getColumnCount(); i++) {
+                values.put(results.getMetaData().getColumnLabel(i), results.getString(i));
+            }
+            return new Row(values);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
     }
 
     /** It has no SQL error as its cause, which a server's dialect might take for one of its own. */

@@ -38,10 +38,10 @@ final class Edits {
     }
 
     /** The fields, marked, and after them one for each other name that the script sets. */
-    List<Field> apply(List<Field> fields, Table source, Syntax syntax) {
+    List<Field> apply(List<Field> fields, Syntax syntax) {
         List<Field> result = new ArrayList<>();
         for (Field field : fields) {
-            boolean isFixed = isFixedKey(field, source);
+            boolean isFixed = isFixed(field);
             if (script != null && isFixed && script.assigned().stream().anyMatch(field.name()::equalsIgnoreCase)) {
                 throw new DroverException("The script sets " + field.name() + ", by which this mode finds a row again: leave that column as it is.");
             }
@@ -69,13 +69,8 @@ final class Edits {
         }
     }
 
-    /** A captured delete brings nothing but its key, and a migration keeps its ids by key. */
-    private boolean isFixedKey(Field field, Table source) {
-        if (spec.sync().cdc() == null && spec.load() != TableSpec.Load.MIGRATE) {
-            return false;
-        }
-        List<String> key = spec.sync().key().isEmpty() ? TablePlan.keyOf(source).stream().map(Column::name).toList() : spec.sync().key();
-        return key.stream().anyMatch(name -> name.equalsIgnoreCase(field.name()) || (field.source() != null && name.equalsIgnoreCase(field.sourceColumn().name())));
+    private boolean isFixed(Field field) {
+        return spec.mapping().fixed().stream().anyMatch(name -> name.equalsIgnoreCase(field.source() == null ? null : field.sourceColumn().name()));
     }
 
     /** Whether the script needs a source column, even if no field does. */

@@ -56,7 +56,7 @@ final class Fields {
             }
         }
         ruled.stream().filter(field -> field.source() == null).forEach(fields::add);
-        List<Field> all = Stream.concat(edits.apply(fields, source, syntax).stream(), bookkeeping.stream()).toList();
+        List<Field> all = Stream.concat(edits.apply(fields, syntax).stream(), bookkeeping.stream()).toList();
         check(source, all);
         return all;
     }

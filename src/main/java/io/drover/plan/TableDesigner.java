@@ -1,5 +1,7 @@
 package io.drover.plan;
 
+import org.jspecify.annotations.Nullable;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Failures;

@@ -1,5 +1,9 @@
 package io.drover.service;
 
+import java.util.Map;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.migrate.MigrateRun;
+
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
@@ -77,7 +81,10 @@ public final class Pipeline implements AutoCloseable {
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
     public void run(Job job, boolean onlyIfChanged, JobReport report) {
         if (job.mode() == Job.Mode.CDC) {
-            reporting(report, () -> Following.drain(cdc(), job, report));
+            reporting(report, () -> Following.drain(cdc(), routed(job), report));
+            return;
+        } else if (job.mode() == Job.Mode.MIGRATE) {
+            send(job, onlyIfChanged, report, run -> request(MigrateRoutes.MIGRATE, migration(run, true)));
             return;
         }
         Predicate<TableSpec> isCompared = table -> job.mode() != Job.Mode.COPY || table.load() == TableSpec.Load.UPSERT;
@@ -91,7 +98,37 @@ public final class Pipeline implements AutoCloseable {
 
     /** Compares a job's tables, whatever its mode. The script is as in {@link SyncRun}. */
     public void compare(Job job, SyncRun.Purpose purpose, @Nullable PrintWriter script, JobReport report) {
-        send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        if (job.mode() != Job.Mode.MIGRATE) {
+            send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        } else if (script == null) {
+            send(job, false, report, run -> request(MigrateRoutes.MIGRATE, migration(run, purpose.writes())));
+        } else {
+            throw new ConfigException("The job " + job.name() + " is a migration, which only a run can mend, as it gives ids: leave out --sql.");
+        }
+    }
+
+    /** A job with its connections, for work that writes nothing and has no report. */
+    public MigrateRun rehearsal(Job job) {
+        Databases.Pair ends = databases.of(job);
+        return migration(new JobRun(routed(job), ends.source(), ends.target(), false, new JobReport(job.name())), false);
+    }
+
+    private MigrateRun migration(JobRun run, boolean writes) {
+        return new MigrateRun(run, writes, project.jobs(), databases::get);
+    }
+
+    /** The job, able to send rows via the folder's routes. */
+    Job routed(Job job) {
+        return job.sendingBy((uri, table, rows) -> {
+            if (context().getRoutes().stream().noneMatch(route -> route.getEndpoint().getEndpointBaseUri().equals(uri.replace(":", "://")))) {
+                throw new DroverException("No route has <from uri=\"" + uri + "\"/>, which the job names under \"via\": add one to the routes folder.");
+            }
+            try {
+                return request(uri, rows, Map.of("DroverTable", table));
+            } catch (DroverException e) {
+                throw new DroverException("The route " + uri + " failed: " + Failures.sentence(e), e);
+            }
+        });
     }
 
     public CdcContext cdc() {
@@ -108,7 +145,7 @@ public final class Pipeline implements AutoCloseable {
     public void cutOver(Job job, boolean reverse, JobReport report) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            new Cutover(cdc(), new JobRun(job, ends.source(), ends.target(), false, report)).run(reverse);
+            new Cutover(cdc(), new JobRun(routed(job), ends.source(), ends.target(), false, report)).run(reverse);
         });
     }
 
@@ -134,7 +171,7 @@ public final class Pipeline implements AutoCloseable {
     private void send(Job job, boolean onlyIfChanged, JobReport report, Consumer<JobRun> route) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            route.accept(new JobRun(job, ends.source(), ends.target(), onlyIfChanged, report));
+            route.accept(new JobRun(routed(job), ends.source(), ends.target(), onlyIfChanged, report));
         });
     }
 
@@ -151,10 +188,14 @@ public final class Pipeline implements AutoCloseable {
     }
 
     Object request(String uri, Object body) {
+        return request(uri, body, Map.of());
+    }
+
+    private Object request(String uri, Object body, Map<String, Object> headers) {
         ProducerTemplate template = context().createProducerTemplate(1);
         try {
             Exchange result =
-                    template.send(uri, exchange -> exchange.getMessage().setBody(body));
+                    template.send(uri, exchange -> { exchange.getMessage().setBody(body); headers.forEach(exchange.getMessage()::setHeader); });
             if (result.getException() instanceof DroverException failure) {
                 throw failure;
             } else if (result.getException() != null) {
@@ -189,6 +230,7 @@ public final class Pipeline implements AutoCloseable {
         main.configure().addRoutesBuilder(new RetryRoutes());
         main.configure().addRoutesBuilder(new SyncRoutes(workers));
         main.configure().addRoutesBuilder(new CdcRoutes(workers));
+        main.configure().addRoutesBuilder(new MigrateRoutes(workers));
         if (configTable != null) {
             main.addInitialProperty("drover.config-table.poll", configTable.poll());
             main.configure().addRoutesBuilder(new ConfigTableRoutes(project, configTable, databases));

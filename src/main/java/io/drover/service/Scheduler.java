@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import java.util.stream.Stream;
+
 import io.drover.apply.JobReport;
 import io.drover.cdc.Following;
 import io.drover.dialect.Failures;
@@ -35,6 +37,7 @@ public final class Scheduler implements AutoCloseable {
     private static final long LONGEST_PAUSE_SECONDS = 60;
 
     private final Pipeline pipeline;
+    private final Precedence precedence;
     private final Consumer<JobReport> onReport;
     private final Map<String, Job> known = new ConcurrentHashMap<>();
     private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
@@ -46,6 +49,7 @@ public final class Scheduler implements AutoCloseable {
 
     public Scheduler(Pipeline pipeline, Consumer<JobReport> onReport) {
         this.pipeline = pipeline;
+ this.precedence = new Precedence(pipeline.databases());
         this.onReport = onReport;
         // One at a time, so that jobs first run in the order in which they are written.
         this.firstRuns =
@@ -70,7 +74,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** Runs these jobs alone. */
     public void start(List<Job> jobs) throws Exception {
-        for (Job job : jobs) {
+        for (Job job : precedence.arrange(jobs)) {
             adopt(job, true);
         }
     }
@@ -82,6 +86,9 @@ public final class Scheduler implements AutoCloseable {
         reportedProblems = Set.copyOf(rows.problems());
         Set<String> gone = new HashSet<>(known.keySet());
         pipeline.project().jobs().forEach(job -> gone.remove(job.name()));
+        if (!rows.jobs().stream().allMatch(known::containsValue) || rows.jobs().size() != gone.size()) {
+            precedence.arrange(Stream.concat(pipeline.project().jobs().stream(), rows.jobs().stream()).toList());
+        }
         for (Job job : rows.jobs()) {
             gone.remove(job.name());
             adopt(job, !hasReadConfigTable);
@@ -105,7 +112,7 @@ public final class Scheduler implements AutoCloseable {
             stopFollowing(job.name());
         }
         if (job.mode() == Job.Mode.CDC) {
-            followed.computeIfAbsent(job.name(), name -> new Following(pipeline.cdc(), job, onReport));
+            followed.computeIfAbsent(job.name(), name -> new Following(pipeline.cdc(), pipeline.routed(job), onReport));
             return;
         }
         boolean sameEnds = before != null
@@ -115,6 +122,7 @@ public final class Scheduler implements AutoCloseable {
         List<TableSpec> fresh =
                 job.tables().stream().filter(table -> !done.contains(table)).toList();
         if (!fresh.isEmpty()) {
+            precedence.owe(job);
             firstRuns.execute(() -> runOnce(job.name(), fresh, atStartUp, FIRST_PAUSE_SECONDS));
         }
     }
@@ -158,7 +166,7 @@ public final class Scheduler implements AutoCloseable {
     private JobReport run(Job job, boolean onlyIfChanged) {
         JobReport report = new JobReport(job.name());
         try {
-            pipeline.run(job, onlyIfChanged, report);
+            precedence.run(job, report, () -> pipeline.run(job, onlyIfChanged, report));
         } catch (ConfigException e) {
             report.fail(Failures.sentence(e));
         }

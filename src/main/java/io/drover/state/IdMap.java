@@ -1,5 +1,30 @@
 package io.drover.state;
 
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import io.drover.model.Collation;
+import io.drover.model.Column;
+import java.sql.Connection;
+import io.drover.dialect.Database;
+import java.util.HashMap;
+import io.drover.model.Index;
+import io.drover.model.Kind;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.drover.dialect.RowReader;
+import io.drover.dialect.RowWriter;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.stream.Stream;
+import io.drover.model.Table;
+import io.drover.model.TableName;
+import io.drover.dialect.Types;
+import java.util.function.UnaryOperator;
+import io.drover.model.Utf8;
+import io.drover.model.ValueType;
+
 /**
  * The new id that one job has given each old key: its rows of {@code drover_id}. An entry commits with its row, and
  * never changes.

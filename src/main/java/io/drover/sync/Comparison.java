@@ -1,5 +1,8 @@
 package io.drover.sync;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.LongAdder;
+
 import io.drover.apply.TableReport;
 import io.drover.model.Column;
 import io.drover.model.Flag;
@@ -32,6 +35,8 @@ final class Comparison implements Search.Reader {
     private final Fingerprints fingerprints;
     private final Rejections rejections;
     private final TableReport report;
+    private final List<RowBuffer> buffers = new CopyOnWriteArrayList<>();
+    private final LongAdder leftOut = new LongAdder();
 
     /** Source rows that the target lacks, or has with other values. */
     final Spill.Records toWrite;
@@ -83,11 +88,14 @@ final class Comparison implements Search.Reader {
         }
         @Nullable Object[] values = pairing.mapper().template(Flag.NEW);
         ValueFitter.Changes uncounted = ValueFitter.Changes.ofComparison();
-        return row -> {
+        return inBatches(row -> {
             skipped(1);
             if (isFindable(side, key, row, bucketOf)) {
                 RowMapper.Fault fault = pairing.mapper().fill(values, row, uncounted);
-                if (fault == null && !pairing.hasWholeKey(values)) {
+                if (fault != null && fault.isSkip()) {
+                    leftOut.increment();
+                    return;
+                } else if (fault == null && !pairing.hasWholeKey(values)) {
                     fault = new RowMapper.Fault(names(pairing.target().key()), "the key becomes NULL at the target");
                 }
                 if (fault != null) {
@@ -99,7 +107,25 @@ final class Comparison implements Search.Reader {
                         row,
                         values);
             }
-        };
+        });
+    }
+
+    /** Holds rows back until the job's route can have many at once. The last of them go before the matching. */
+    private BatchReader.RowConsumer inBatches(Consumer<@Nullable Object[]> consumer) {
+        if (!pairing.mapper().worksInBatches()) {
+            return consumer::accept;
+        }
+        RowBuffer buffer = new RowBuffer(rows -> {
+            pairing.mapper().prepare(rows);
+            rows.forEach(consumer);
+        });
+        buffers.add(buffer);
+        return buffer::add;
+    }
+
+    /** How many source rows the job's script or route has left out. They count as absent. */
+    long leftOut() {
+        return leftOut.sum();
     }
 
     /** Rejects a row that no lookup would find again. */
@@ -147,6 +173,7 @@ final class Comparison implements Search.Reader {
 
     /** Sorts out the fetched rows, once all are in. Those of a table without a key go to the consumer instead. */
     void match(Consumer<Fingerprints.Meeting> unequalRows) {
+        buffers.forEach(RowBuffer::flush);
         fingerprints.match(meeting -> {
             Fingerprint source = meeting.source;
             Fingerprint target = meeting.target;

@@ -50,6 +50,7 @@ public final class Flagging {
     private final Rejecter rejecter;
     private final boolean compares;
     private final Encoder encoder = new Encoder();
+    private final List<@Nullable Object[]> skipped = new ArrayList<>();
 
     /** Unless it compares, it reads only the target's keys, and takes each row that is there for changed. */
     public Flagging(Pairing pairing, boolean compares, Rejecter rejecter) {
@@ -67,6 +68,7 @@ public final class Flagging {
     public List<Difference> flag(List<@Nullable Object[]> rows, List<@Nullable Object[]> gone) throws SQLException {
         Map<Identity, Wanted> wanted = new TreeMap<>();
         @Nullable Object[] asNew = pairing.mapper().template(Flag.NEW);
+        pairing.mapper().prepare(rows);
         for (@Nullable Object[] row : rows) {
             Wanted it = new Wanted(row, asNew.clone());
             if (fits(it, it.changed)) {
@@ -74,8 +76,10 @@ public final class Flagging {
             }
         }
         addGone(gone, wanted);
+        // No comparison follows a captured change, to find that a row which is now left out was there.
+        addGone(pairing.plan().spec().isLive() ? skipped : List.of(), wanted);
         find(pairing.liveTarget(), wanted, it -> it.copies > 0 || pairing.deletesAnyLiveRow(), false);
-        if (!gone.isEmpty()
+        if ((!gone.isEmpty() || !skipped.isEmpty())
                 && !pairing.deletesAnyLiveRow()
                 && !pairing.plan().spec().keepsExtraRows()) {
             find(pairing.target(), wanted, it -> it.copies == 0, false);
@@ -100,6 +104,24 @@ public final class Flagging {
                 .forEach(it -> add(differences, it, Flag.DELETED, Op.DELETE, List.of()));
     }
 
+    /** Adds an insert for each of these rows, without asking the target. */
+    public void insertAll(List<@Nullable Object[]> rows, List<Difference> differences) {
+        @Nullable Object[] asNew = pairing.mapper().template(Flag.NEW);
+        pairing.mapper().prepare(rows);
+        for (@Nullable Object[] row : rows) {
+            @Nullable Object[] values = asNew.clone();
+            ValueFitter.Changes changed = new ValueFitter.Changes();
+            if (accepts(row, pairing.mapper().fill(values, row, changed))) {
+                differences.add(Difference.of(Flag.NEW, row, new Change(differences.size(), Op.INSERT, values), changed));
+            }
+        }
+    }
+
+    /** How many of the rows that it was given the job's script or route has left out. */
+    public int skipped() {
+        return skipped.size();
+    }
+
     private void addGone(List<@Nullable Object[]> gone, Map<Identity, Wanted> wanted) {
         @Nullable Object[] asDeleted = pairing.mapper().template(Flag.DELETED);
         for (@Nullable Object[] row : gone) {
@@ -115,8 +137,14 @@ public final class Flagging {
         if (fault == null && !pairing.hasWholeKey(it.values)) {
             fault = new RowMapper.Fault(Comparison.names(pairing.target().key()), "the key is NULL at the target");
         }
-        if (fault != null) {
-            rejecter.reject(it.row, fault.column(), fault.cause());
+        return accepts(it.row, fault);
+    }
+
+    private boolean accepts(@Nullable Object[] row, RowMapper.@Nullable Fault fault) {
+        if (fault != null && fault.isSkip()) {
+            skipped.add(row);
+        } else if (fault != null) {
+            rejecter.reject(row, fault.column(), fault.cause());
         }
         return fault == null;
     }

@@ -68,10 +68,13 @@ final class Recheck {
         @Nullable Object[] template = pairing.mapper().template(Flag.DELETED);
         @Nullable Object[] mapped = template.clone();
         Function<@Nullable Object[], Identity> identify = row -> {
-            pairing.mapper().fill(mapped, row, ValueFitter.Changes.ofComparison());
+            pairing.mapKey(row, mapped);
             return pairing.identity(mapped, encoder);
         };
-        source.lookUp(atSource, identify, (identity, row) -> stored.remove(identity));
+        List<Map.Entry<Identity, @Nullable Object[]>> found = new ArrayList<>();
+        source.lookUp(atSource, identify, (identity, row) -> found.add(Map.entry(identity, row)));
+        pairing.mapper().prepare(found.stream().<@Nullable Object[]>map(Map.Entry::getValue).toList());
+        found.stream().filter(it -> !pairing.mapper().skips(it.getValue())).forEach(it -> stored.remove(it.getKey()));
 
         List<Difference> differences = new ArrayList<>();
         for (List<@Nullable Object[]> rows : stored.descendingMap().values()) {

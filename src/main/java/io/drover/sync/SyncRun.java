@@ -22,7 +22,7 @@ public record SyncRun(
         VERIFY,
         REPAIR;
 
-        boolean writes() {
+        public boolean writes() {
             return this == SYNC || this == REPAIR;
         }
 

@@ -218,7 +218,7 @@ final class TableSync implements AutoCloseable {
     /** Completes the report and, in a run that writes, the state. */
     void finish() {
         breaker.attempt(() -> {
-            Tally rejected = new Tally(0, 0, rejections.count(), 0, 0, 0);
+            Tally rejected = new Tally(0, 0, rejections.count(), comparison().leftOut(), 0, 0);
             if (ledger != null) {
                 ledger.complete(
                         comparison().search(), rejections.list(), report.tally().plus(rejected));
@@ -226,13 +226,10 @@ final class TableSync implements AutoCloseable {
                 report.markRejectsUnstored();
                 rejections
                         .list()
-                        .forEach(reject -> report.sample(() -> new TableReport.Sample(
-                                "rejected",
-                                reject.key(),
-                                (reject.column().isEmpty() ? "" : reject.column() + ": ") + reject.cause())));
+                        .forEach(reject -> report.sample(() -> TableReport.Sample.of(reject)));
             }
             report.add(rejected);
-            long unequal = report.flagged(Flag.NEW) + report.flagged(Flag.CHANGED) + rejections.ofSource();
+            long unequal = report.flagged(Flag.NEW) + report.flagged(Flag.CHANGED) + rejections.ofSource() + rejected.skipped();
             report.flag(Flag.IDENTICAL, Math.max(0, report.tally().read() - unequal));
         });
     }

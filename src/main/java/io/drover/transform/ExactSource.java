@@ -1,5 +1,7 @@
 package io.drover.transform;
 
+import org.mozilla.javascript.ast.ConditionalExpression;
+
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import io.drover.model.ConfigException;
@@ -58,7 +60,7 @@ final class ExactSource {
     }
 
     private boolean visit(AstNode node) {
-        int start = node.getAbsolutePosition();
+        int start = start(node);
         if (node instanceof InfixExpression infix && OPERATORS.contains(infix.getType())) {
             edits.add(new Edit(start, start, call(infix.getType())));
             replaceOperator(infix, ",");
@@ -87,7 +89,7 @@ final class ExactSource {
 
     private void replaceOperator(InfixExpression infix, String text) {
         int from = end(infix.getLeft());
-        int to = infix.getRight().getAbsolutePosition();
+        int to = start(infix.getRight());
         String between = from <= to ? source.substring(from, to) : "";
         if (!between.replaceAll("(?s)/\\*.*?\\*/|//[^\\n]*|\\s", "").equals(AstNode.operatorToString(infix.getType()))) {
             throw new ConfigException("Line " + infix.getLineno() + " of the script cannot be made exact: put each operand in parentheses.");
@@ -97,8 +99,19 @@ final class ExactSource {
     }
 
     private void wrap(AstNode node, int replaced, String opening, String closing) {
-        edits.add(new Edit(node.getAbsolutePosition(), node.getAbsolutePosition() + replaced, opening));
+        edits.add(new Edit(start(node), start(node) + replaced, opening));
         edits.addFirst(new Edit(end(node), end(node), closing));
+    }
+
+    /** Rhino lets a unary expression, and whatever begins with one, start at its operand. */
+    private int start(AstNode node) {
+        if (node instanceof UnaryExpression unary) {
+            String operator = AstNode.operatorToString(unary.getType());
+            return source.lastIndexOf(operator, start(unary.getOperand()) - operator.length());
+        } else if (node instanceof ConditionalExpression conditional) {
+            return start(conditional.getTestExpression());
+        }
+        return node instanceof InfixExpression infix ? start(infix.getLeft()) : node.getAbsolutePosition();
     }
 
     private static int end(AstNode node) {

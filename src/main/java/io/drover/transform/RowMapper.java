@@ -219,6 +219,12 @@ public final class RowMapper implements Mapper {
         }
     }
 
+    /** Whether the job's script or route leaves this row out. */
+    public boolean skips(@Nullable Object[] row) {
+        Fault fault = editor == null ? null : editor.edit(row).fault();
+        return fault != null && fault.isSkip();
+    }
+
     /** Fills a template in from a source's row. It gives the first fault, if any, and leaves each misfit NULL. */
     public @Nullable Fault fill(@Nullable Object[] values, @Nullable Object[] row, ValueFitter.Changes changed) {
         Draft draft = editor == null ? null : editor.edit(row);

@@ -86,7 +86,7 @@ class RoutesTest extends EndToEnd {
         apply("<choice><when><simple>${body.size} == 20</simple><to uri='table:skip'/></when><otherwise>" + INSERT
                 + "</otherwise></choice>");
 
-        assertThat(copy().expect(0).out()).contains("Rows that a route skipped: 20.");
+        assertThat(copy().expect(0).out()).contains("Rows that a script or a route skipped: 20.");
 
         assertThat(target.row("SELECT COUNT(*), MAX(id) FROM item")).isEqualTo("100|100");
     }

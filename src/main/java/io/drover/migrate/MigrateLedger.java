@@ -1,0 +1,112 @@
+package io.drover.migrate;
+
+import io.drover.state.Claim;
+import java.sql.Connection;
+import io.drover.apply.Counters;
+import io.drover.dialect.Database;
+import io.drover.dialect.Ddl;
+import io.drover.dialect.Failures;
+import io.drover.state.IdMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.drover.plan.Planner;
+import io.drover.state.Ranges;
+import io.drover.model.Reject;
+import io.drover.state.Rejects;
+import io.drover.apply.Retries;
+import io.drover.state.Run;
+import java.sql.SQLException;
+import io.drover.dialect.Sql;
+import io.drover.state.StateSchema;
+import io.drover.model.Table;
+import io.drover.plan.TablePlan;
+import io.drover.apply.TableReport;
+import io.drover.state.TableState;
+import io.drover.state.TableStates;
+import io.drover.model.Utf8;
+
+/** What a migration keeps in the target for the table that it has claimed. */
+final class MigrateLedger implements AutoCloseable {
+
+    private final MigrateRun migration;
+    private final Database target;
+    private final Run run;
+    private final Claim claim;
+
+    MigrateLedger(MigrateRun migration, Blueprint blueprint, TableStates states, Retries retries) throws SQLException {
+        this.migration = migration;
+        this.target = migration.job().target();
+        if (!states.isStored()) {
+            new StateSchema(target).create();
+        }
+        if (blueprint.newId().isPresent()) {
+            ids().createIfMissing();
+        }
+        this.run = Run.begin(target, migration.job().job().name(), retries.earlierRuns());
+        retries.remember(run.id());
+        try {
+            TablePlan plan = blueprint.plan();
+            this.claim = Claim.take(run, List.of(states.of(plan.name()))).get(0);
+            retries.rememberClaimed(claim.before());
+            if (claim.before().phase() == TableState.Phase.LOADING) {
+                // The rows of a copy that was interrupted will be out of date once this has run.
+                Failures.closeQuietly(() -> target.run(connection -> Sql.execute(connection, target.dialect().ddl().dropTable(claim.staging()))));
+            }
+            target.transaction(connection -> claim.beginSync(connection, Planner.sourceLabel(migration.job().source(), plan.source().name()), blueprint.digest()));
+        } catch (SQLException | RuntimeException e) {
+            run.close();
+            throw e;
+        }
+    }
+
+    private IdMap ids() {
+        return migration.idsOf(migration.job().job());
+    }
+
+    /** Creates the table if it is missing, and says that this job numbers its rows. */
+    void prepare(Blueprint blueprint, KnownIds known) throws SQLException {
+        TablePlan plan = blueprint.plan();
+        if (blueprint.newId().isPresent()) {
+            target.transaction(connection -> known.register(connection, claim));
+        }
+        if (plan.existing() == null) {
+            Ddl ddl = target.dialect().ddl();
+            String schema = plan.name().schema();
+            boolean lacksSchema = ddl.hasSchemas() && !schema.equals(target.facts().schema()) && !target.dialect().catalog().schemas(target::query).contains(schema);
+            target.run(connection -> {
+                Sql.execute(connection, lacksSchema ? List.of(ddl.createSchema(schema)) : List.of());
+                Sql.execute(connection, ddl.createTable(plan.target()));
+            });
+        }
+    }
+
+    /** In the transaction that writes the rows which these ids are for. */
+    void record(Connection connection, List<Map.Entry<Utf8, Long>> given, List<Reject> rejects) throws SQLException {
+        ids().add(connection, given);
+        Rejects.add(connection, claim, rejects);
+        // Last, since the workers take turns at this row until they commit.
+        claim.confirm(connection);
+    }
+
+    void complete(TablePlan plan, TableReport report) throws SQLException {
+        Table table = Objects.requireNonNull(target.describe(List.of(plan.name())).get(plan.name()));
+        TablePlan now = new TablePlan(plan.spec(), plan.source(), plan.fields(), table, table, true, List.of());
+        target.run(connection -> new Counters(target, now, report).advance(connection, plan.name()));
+        target.transaction(connection -> {
+            new Ranges(claim).correct(connection, report.tally());
+            // Other tables refer to its ids, so no copy may replace it unasked.
+            claim.recordSync(connection, true);
+            claim.end(connection, TableState.Phase.DONE);
+        });
+    }
+
+    void fail(String cause) throws SQLException {
+        target.transaction(connection -> claim.fail(connection, cause));
+    }
+
+    @Override
+    public void close() {
+        run.close();
+    }
+}

@@ -1,0 +1,75 @@
+package io.drover.migrate;
+
+import io.drover.apply.ApplyRoutes;
+import org.apache.camel.Exchange;
+import java.util.concurrent.ExecutorService;
+import io.drover.apply.Retries;
+import org.apache.camel.builder.RouteBuilder;
+
+import static io.drover.apply.Exchanges.bodyOf;
+import static io.drover.apply.Exchanges.computed;
+import static io.drover.apply.Exchanges.failureOf;
+import static io.drover.apply.Exchanges.keep;
+import static io.drover.apply.Exchanges.kept;
+
+/** {@code mode: migrate}. The inputs are read side by side and joined; then workers take turns at the result. */
+public final class MigrateRoutes extends RouteBuilder {
+
+    /** Takes a {@link MigrateRun} as the body, and fills in its job's report. */
+    public static final String MIGRATE = "direct:migrate";
+
+    private final int workers;
+
+    public MigrateRoutes(int workers) {
+        this.workers = workers;
+    }
+
+    @Override
+    public void configure() {
+        errorHandler(noErrorHandler());
+        ExecutorService pool = getContext().getExecutorServiceManager().newFixedThreadPool(this, "migrate", workers);
+
+        // spotless:off
+        from(MIGRATE).routeId("migrate")
+            .errorHandler(Retries.errorHandler())
+            .process(exchange -> keep(exchange, new Retries(bodyOf(exchange, MigrateRun.class).job())))
+            .to("direct:migrate-attempt");
+
+        from("direct:migrate-attempt").routeId("migrate-attempt")
+            .process(exchange -> keep(exchange,
+                    new MigrateAttempt(bodyOf(exchange, MigrateRun.class), kept(exchange, Retries.class))))
+            .doTry()
+                .to("direct:migrate-table")
+            .doFinally()
+                .process(exchange -> attempt(exchange).close())
+            .end();
+
+        from("direct:migrate-table").routeId("migrate-table")
+            .split(computed(exchange -> attempt(exchange).begin())).executorService(pool).synchronous()
+                .process(exchange -> attempt(exchange).load(bodyOf(exchange, InputTable.class))).id("read-input")
+            .end()
+            .split(computed(exchange -> attempt(exchange).workers(workers))).executorService(pool).synchronous()
+                .doTry()
+                    .to("direct:migrate-rows")
+                .doCatch(Throwable.class)
+                    .process(exchange -> attempt(exchange).breaker().stop(failureOf(exchange)))
+                .doFinally()
+                    .process(exchange -> bodyOf(exchange, MigrateWorker.class).close())
+                .end()
+            .end()
+            .process(exchange -> attempt(exchange).finish()).id("finish-migration");
+
+        from("direct:migrate-rows").routeId("migrate-rows")
+            .choice()
+                .when(exchange -> bodyOf(exchange, MigrateWorker.class).writes())
+                    .to(ApplyRoutes.DELIVER_EACH)
+                .otherwise()
+                    .process(exchange -> bodyOf(exchange, MigrateWorker.class).review()).id("review-migration")
+            .end();
+        // spotless:on
+    }
+
+    private static MigrateAttempt attempt(Exchange exchange) {
+        return kept(exchange, MigrateAttempt.class);
+    }
+}
