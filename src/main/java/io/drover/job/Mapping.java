@@ -46,6 +46,11 @@ public record Mapping(
         this(names, only, drop, columns, stamp, null, null, List.of());
     }
 
+    /** Whether a script or a route has a say in each row, and so may leave it out. */
+    public boolean edits() {
+        return script != null || via != null;
+    }
+
     public Mapping withColumns(List<ColumnRule> value) {
         return new Mapping(names, only, drop, value, stamp, script, via, fixed);
     }

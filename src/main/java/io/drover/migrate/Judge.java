@@ -41,7 +41,7 @@ final class Judge {
             differences.clear();
             inserts.forEach(it -> differences.add(it.at(differences.size())));
         }
-        flagging.insertAll(mayBeThere.getOrDefault(false, List.of()), differences);
+        flagging.writeUnseen(mayBeThere.getOrDefault(false, List.of()), position -> true, differences);
         page.skipped += flagging.skipped();
         return differences;
     }

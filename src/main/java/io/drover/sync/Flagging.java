@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -104,15 +105,31 @@ public final class Flagging {
                 .forEach(it -> add(differences, it, Flag.DELETED, Op.DELETE, List.of()));
     }
 
-    /** Adds an insert for each of these rows, without asking the target. */
-    public void insertAll(List<@Nullable Object[]> rows, List<Difference> differences) {
-        @Nullable Object[] asNew = pairing.mapper().template(Flag.NEW);
+    /** Adds a delete for each of these keys, whether or not the target has it. */
+    public void deleteUnseen(List<@Nullable Object[]> keys, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.DELETED);
+        ValueFitter.Changes none = new ValueFitter.Changes();
+        for (@Nullable Object[] row : keys) {
+            @Nullable Object[] values = template.clone();
+            if (pairing.mapKey(row, values)) {
+                differences.add(
+                        Difference.of(Flag.DELETED, row, new Change(differences.size(), Op.DELETE, values), none));
+            }
+        }
+    }
+
+    /** Adds an insert or an update for each of these rows, as the caller says by its position. */
+    public void writeUnseen(List<@Nullable Object[]> rows, IntPredicate isNew, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.NEW);
         pairing.mapper().prepare(rows);
-        for (@Nullable Object[] row : rows) {
-            @Nullable Object[] values = asNew.clone();
+        for (int i = 0; i < rows.size(); i++) {
+            @Nullable Object[] row = rows.get(i);
+            @Nullable Object[] values = template.clone();
             ValueFitter.Changes changed = new ValueFitter.Changes();
-            if (accepts(row, pairing.mapper().fill(values, row, changed))) {
-                differences.add(Difference.of(Flag.NEW, row, new Change(differences.size(), Op.INSERT, values), changed));
+            RowMapper.Fault fault = pairing.mapper().fill(values, row, changed);
+            if (accepts(row, fault)) {
+                Change change = new Change(differences.size(), isNew.test(i) ? Op.INSERT : Op.UPDATE, values);
+                differences.add(Difference.of(isNew.test(i) ? Flag.NEW : Flag.CHANGED, row, change, changed));
             }
         }
     }

@@ -97,9 +97,8 @@ public final class RowMapper implements Mapper {
                     field.valueMap().orElse(null),
                     field.losesOffset(column, fields));
         }
-        boolean edits = mapping.script() != null || mapping.via() != null;
-        this.constants = edits ? template(Flag.NEW) : new Object[0];
-        this.editor = edits ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft) : null;
+        this.constants = mapping.edits() ? template(Flag.NEW) : new Object[0];
+        this.editor = mapping.edits() ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft) : null;
     }
 
     /**
