@@ -1,13 +1,12 @@
 package io.drover.apply;
 
-import java.util.LinkedHashMap;
-import io.drover.model.Reject;
-
 import io.drover.model.Flag;
+import io.drover.model.Reject;
 import io.drover.model.Tally;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,10 @@ public final class TableReport {
     public record Sample(String flag, String key, String detail) {
 
         public static Sample of(Reject reject) {
-            return new Sample("rejected", reject.key(), (reject.column().isEmpty() ? "" : reject.column() + ": ") + reject.cause());
+            return new Sample(
+                    "rejected",
+                    reject.key(),
+                    (reject.column().isEmpty() ? "" : reject.column() + ": ") + reject.cause());
         }
     }
 

@@ -26,7 +26,9 @@ record Captured(Chosen chosen, Registration registration, Shadow shadow, Table s
     /** The job's settings for this table alone, and for a consumer that matches rows by these columns, if any. */
     TableSpec spec(List<String> uniqueKey) {
         TableSpec spec = chosen.spec();
-        return spec.narrowedTo(name(), spec.where()).withMapping(spec.mapping().withFixed(registration().key())).withSync(spec.sync().forTarget(uniqueKey));
+        return spec.narrowedTo(name(), spec.where())
+                .withMapping(spec.mapping().withFixed(registration().key()))
+                .withSync(spec.sync().forTarget(uniqueKey));
     }
 
     /** Refuses to take each step of a table whose images no query of the table's own can judge. */

@@ -1,8 +1,5 @@
 package io.drover.cdc;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import io.drover.apply.EventSink;
 import io.drover.dialect.Dialect;
 import io.drover.model.Column;
@@ -20,10 +17,12 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Maps one table's events as its job says, and sends them to its sink. */
@@ -69,7 +68,10 @@ final class Publisher {
         List<Event> sources = new ArrayList<>(events.size());
         List<Event> mapped = new ArrayList<>(events.size());
         @Nullable Object[] template = mapper.template(Flag.NEW);
-        mapper.prepare(events.stream().<@Nullable Object[]>flatMap(event -> Stream.of(event.before(), event.after())).filter(Objects::nonNull).toList());
+        mapper.prepare(events.stream()
+                .<@Nullable Object[]>flatMap(event -> Stream.of(event.before(), event.after()))
+                .filter(Objects::nonNull)
+                .toList());
         for (Event event : events) {
             Event result = map(event, template);
             if (result != null) {
@@ -101,7 +103,9 @@ final class Publisher {
             RowMapper.Fault fault = mapper.fill(after, event.row(), new ValueFitter.Changes());
             if (fault != null && fault.isSkip()) {
                 // A row that is now left out may have been sent before.
-                return event.type() == Event.Type.UPDATE ? map(new Event(Event.Type.DELETE, event.row(), null, event.time()), template) : null;
+                return event.type() == Event.Type.UPDATE
+                        ? map(new Event(Event.Type.DELETE, event.row(), null, event.time()), template)
+                        : null;
             } else if (fault != null) {
                 feed.rejects.add(event.row(), fault.column(), fault.cause());
                 return null;

@@ -61,7 +61,10 @@ final class TargetTable {
                                         || key.onDelete() != ForeignKey.Action.NO_ACTION)
                                 .toList()
                         : List.of());
-        this.needsNoLook = !pairing.plan().spec().mapping().edits() && hasIndependentRows() && !compares() && pairing.needsNoLook();
+        this.needsNoLook = !pairing.plan().spec().mapping().edits()
+                && hasIndependentRows()
+                && !compares()
+                && pairing.needsNoLook();
     }
 
     Destination destination() {

@@ -1,8 +1,5 @@
 package io.drover.cli;
 
-import io.drover.transform.Script;
-import java.util.stream.Stream;
-
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
 import io.drover.job.Job;
@@ -11,9 +8,11 @@ import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
 import io.drover.service.XmlRoutes;
+import io.drover.transform.Script;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "check", description = "Validate the folder's drover.yaml, table list and routes, without connecting.")
@@ -31,7 +30,10 @@ final class CheckCommand extends FolderCommand {
             jobs.addAll(rows.jobs());
             problems = rows.problems();
         }
-        jobs.stream().flatMap(job -> job.tables().stream()).flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
+        jobs.stream()
+                .flatMap(job -> job.tables().stream())
+                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
+                .forEach(Script::of);
         problems.forEach(err()::println);
         if (json) {
             out().println(Json.write(Json.object(

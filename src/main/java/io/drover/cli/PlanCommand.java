@@ -1,9 +1,8 @@
 package io.drover.cli;
 
-import io.drover.migrate.FirstRows;
-
 import io.drover.copy.Preview;
 import io.drover.job.Job;
+import io.drover.migrate.FirstRows;
 import io.drover.model.Json;
 import io.drover.service.Databases;
 import io.drover.service.Pipeline;
@@ -36,7 +35,10 @@ final class PlanCommand extends FolderCommand {
             List<Preview> previews = new ArrayList<>();
             for (Job job : jobs(pipeline, ends, names)) {
                 Databases.Pair pair = pipeline.databases().of(job);
-                previews.add(job.mode() == Job.Mode.MIGRATE ? FirstRows.plan(pipeline.rehearsal(job)) : Preview.of(replace ? job.allowedToReplace() : job, pair.source(), pair.target()));
+                previews.add(
+                        job.mode() == Job.Mode.MIGRATE
+                                ? FirstRows.plan(pipeline.rehearsal(job))
+                                : Preview.of(replace ? job.allowedToReplace() : job, pair.source(), pair.target()));
             }
             if (json) {
                 out().println(Json.write(

@@ -1,20 +1,19 @@
 package io.drover.cli;
 
-import io.drover.migrate.FirstRows;
-import io.drover.job.Job;
-import io.drover.model.Json;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.drover.service.Precedence;
-import java.sql.SQLException;
-
 import io.drover.job.ConfigRows;
+import io.drover.job.Job;
 import io.drover.job.Project;
+import io.drover.migrate.FirstRows;
 import io.drover.model.ConfigException;
+import io.drover.model.Json;
 import io.drover.service.Pipeline;
+import io.drover.service.Precedence;
 import io.drover.service.Scheduler;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,7 +29,10 @@ final class RunCommand extends FolderCommand {
     @Option(names = "--replace", description = CopyCommand.REPLACE_HELP + " Only with --once.")
     private boolean replace;
 
-    @Option(names = "--preview", paramLabel = "N", description = "With --once, show each job's first N rows, and write nothing.")
+    @Option(
+            names = "--preview",
+            paramLabel = "N",
+            description = "With --once, show each job's first N rows, and write nothing.")
     private @Nullable Integer preview;
 
     @Parameters(paramLabel = "JOB", description = "With --once, the jobs to run (default: all).")
@@ -43,7 +45,8 @@ final class RunCommand extends FolderCommand {
                     "Job names and --replace go with --once: add it, or set \"load: replace\" in the job.");
         }
         if (preview != null && (!once || preview < 1 || preview > MOST_PREVIEWED)) {
-            throw new ConfigException("--preview goes with --once, and takes a number of rows from 1 to " + MOST_PREVIEWED + ".");
+            throw new ConfigException(
+                    "--preview goes with --once, and takes a number of rows from 1 to " + MOST_PREVIEWED + ".");
         }
         Project project = project();
         if (project.jobs().isEmpty() && project.configTable() == null) {
@@ -58,8 +61,14 @@ final class RunCommand extends FolderCommand {
         ConfigRows.Result found = jobs(pipeline, names);
         Precedence precedence = new Precedence(pipeline.databases());
         List<Job> jobs = precedence.arrange(found.jobs());
-        int status = preview != null ? preview(pipeline, jobs, preview) : runAll(
-                jobs, (job, report) -> precedence.run(job, report, () -> pipeline.run(replace ? job.allowedToReplace() : job, false, report)));
+        int status = preview != null
+                ? preview(pipeline, jobs, preview)
+                : runAll(
+                        jobs,
+                        (job, report) -> precedence.run(
+                                job,
+                                report,
+                                () -> pipeline.run(replace ? job.allowedToReplace() : job, false, report)));
         return found.problems().isEmpty() ? status : ExitStatus.FAILED;
     }
 
@@ -67,7 +76,11 @@ final class RunCommand extends FolderCommand {
         List<Map<String, Object>> objects = new ArrayList<>();
         for (Job job : jobs) {
             List<FirstRows> tables = FirstRows.of(pipeline.rehearsal(job), rows);
-            objects.add(Json.object("job", job.name(), "tables", tables.stream().map(FirstRowsText::toJson).toList()));
+            objects.add(Json.object(
+                    "job",
+                    job.name(),
+                    "tables",
+                    tables.stream().map(FirstRowsText::toJson).toList()));
             tables.stream().filter(table -> !json).forEach(table -> FirstRowsText.print(job.name(), table, out()));
         }
         if (json) {

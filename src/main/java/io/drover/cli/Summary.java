@@ -1,7 +1,5 @@
 package io.drover.cli;
 
-import java.util.stream.Collectors;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
 import io.drover.model.Flag;
@@ -17,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A job's closing report, for people and as JSON. */
@@ -107,8 +106,12 @@ final class Summary {
         List<String> notes = new ArrayList<>(table.outcome() == TableReport.Outcome.DONE ? table.notes() : List.of());
         Tally tally = table.tally();
         if (!table.inputs().isEmpty()) {
-            notes.add(0, table.inputs().entrySet().stream().map(input -> input.getKey() + " " + number(input.getValue()))
-                    .collect(Collectors.joining(", ", "Rows in: ", ". Rows out: " + number(tally.read()) + ".")));
+            notes.add(
+                    0,
+                    table.inputs().entrySet().stream()
+                            .map(input -> input.getKey() + " " + number(input.getValue()))
+                            .collect(Collectors.joining(
+                                    ", ", "Rows in: ", ". Rows out: " + number(tally.read()) + ".")));
         }
         Map<String, Long> counts = new LinkedHashMap<>();
         counts.put("Rows that an earlier run had copied", table.resumedRows());
@@ -160,8 +163,8 @@ final class Summary {
         table.putAll(toJson(report.tally()));
         putFlags(table, List.of(report));
         if (!report.inputs().isEmpty()) {
- table.put("inputs", report.inputs());
- }
+            table.put("inputs", report.inputs());
+        }
         table.put(
                 "samples",
                 report.samples().stream()

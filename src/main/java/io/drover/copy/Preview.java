@@ -1,7 +1,6 @@
 package io.drover.copy;
 
 import io.drover.apply.JobRun;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
@@ -88,15 +87,30 @@ public record Preview(
     /** Of a job that writes one table in place. */
     public static Preview inPlace(JobRun job, TablePlan table) throws SQLException {
         Database target = job.target();
-        TablePreview preview = preview(job.source(), target, table, table.keepsDefinition() ? Strategy.MERGE : Strategy.CREATE);
-        return new Preview(job.job().name(), describe(job.source()), describe(target), target.get(target.dialect().server()::checkAsTarget),
-                List.of(), List.of(preview), List.of(), List.of(), List.of());
+        TablePreview preview =
+                preview(job.source(), target, table, table.keepsDefinition() ? Strategy.MERGE : Strategy.CREATE);
+        return new Preview(
+                job.job().name(),
+                describe(job.source()),
+                describe(target),
+                target.get(target.dialect().server()::checkAsTarget),
+                List.of(),
+                List.of(preview),
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     private static TablePreview preview(Database source, Database target, TablePlan table, Strategy strategy) {
-        return new TablePreview(source.display(table.source().name()), target.display(table.name()), strategy,
-                table.fields().stream().map(field -> conversion(field, table.target().column(field.name()))).toList(),
-                table.notes(target.dialect()), strategy.renames() ? definition(target.dialect().ddl(), table.target()) : List.of());
+        return new TablePreview(
+                source.display(table.source().name()),
+                target.display(table.name()),
+                strategy,
+                table.fields().stream()
+                        .map(field -> conversion(field, table.target().column(field.name())))
+                        .toList(),
+                table.notes(target.dialect()),
+                strategy.renames() ? definition(target.dialect().ddl(), table.target()) : List.of());
     }
 
     public boolean canRun() {
@@ -128,7 +142,7 @@ public record Preview(
             case OFFSET -> "the offset of " + field.sourceColumn().name();
             case CONSTANT -> "the constant " + Values.show(field.constant());
             case MADE -> "the script or the route";
- case STAMP -> "the time of the write";
+            case STAMP -> "the time of the write";
             case FLAG, IS_DELETED, VALID_FROM, VALID_TO, IS_CURRENT -> "kept by the sync";
         };
         return new Conversion(from, column.name() + " " + column.declaration());

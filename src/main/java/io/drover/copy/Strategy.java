@@ -6,7 +6,7 @@ public enum Strategy {
     SWAP("replaced by a new table, in one rename"),
     REFILL("kept, and its rows replaced in one transaction"),
     APPEND("kept, and the rows added in one transaction"),
- MERGE("kept, and its rows added or updated batch by batch");
+    MERGE("kept, and its rows added or updated batch by batch");
 
     private final String description;
 

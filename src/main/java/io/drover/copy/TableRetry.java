@@ -1,10 +1,9 @@
 package io.drover.copy;
 
-import io.drover.job.Mapping;
-
 import io.drover.apply.JobRun;
 import io.drover.apply.TableReport;
 import io.drover.dialect.Dialect;
+import io.drover.job.Mapping;
 import io.drover.job.SyncOptions;
 import io.drover.model.Column;
 import io.drover.model.Reject;

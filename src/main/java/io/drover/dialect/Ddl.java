@@ -214,7 +214,8 @@ public abstract class Ddl {
 
     /** The query that draws so many values of a sequence, one to a row. */
     public String nextValues(TableName sequence, int count) {
-        return "SELECT NEXT VALUE FOR " + syntax.quote(sequence) + " FROM (VALUES (0)" + ",(0)".repeat(count - 1) + ") drawn (n)";
+        return "SELECT NEXT VALUE FOR " + syntax.quote(sequence) + " FROM (VALUES (0)" + ",(0)".repeat(count - 1)
+                + ") drawn (n)";
     }
 
     public String restartSequence(Sequence sequence) {

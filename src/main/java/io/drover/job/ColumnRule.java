@@ -1,8 +1,7 @@
 package io.drover.job;
 
-import java.util.Objects;
-
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,14 @@ public record ColumnRule(
     }
 
     /** One that every mode can have. */
-    public ColumnRule(String name, @Nullable String from, @Nullable Scalar value, @Nullable String type, List<Replacement> map, @Nullable Scalar otherwise, boolean keepUnmapped) {
+    public ColumnRule(
+            String name,
+            @Nullable String from,
+            @Nullable Scalar value,
+            @Nullable String type,
+            List<Replacement> map,
+            @Nullable Scalar otherwise,
+            boolean keepUnmapped) {
         this(name, from, value, type, map, otherwise, keepUnmapped, null, null);
     }
 

@@ -1,8 +1,5 @@
 package io.drover.job;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import io.drover.job.ColumnRule.Replacement;
 import io.drover.job.ColumnRule.Scalar;
 import io.drover.model.ConfigException;
@@ -14,10 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the entries of {@code columns}. */
 final class ColumnRules {
-    private static final List<String> KEYS = Stream.concat(Stream.of("from", "value", "type", "map", "default", "unmapped"), MigrateKeys.OF_A_RULE.stream()).toList();
+    private static final List<String> KEYS = Stream.concat(
+                    Stream.of("from", "value", "type", "map", "default", "unmapped"), MigrateKeys.OF_A_RULE.stream())
+            .toList();
     private static final Map<String, Boolean> KEEPS_UNMAPPED = Map.of("keep", true, "reject", false);
 
     /** The words that may follow a type's first. Those of constraints, defaults and collations are not among them. */
@@ -58,7 +59,9 @@ final class ColumnRules {
         }
         return new ColumnRule(
                 name,
-                keys.optional("from").map(value -> keys.optional("parent").isPresent() ? oldKey(value) : value.text()).orElse(null),
+                keys.optional("from")
+                        .map(value -> keys.optional("parent").isPresent() ? oldKey(value) : value.text())
+                        .orElse(null),
                 keys.written("value").map(ColumnRules::scalar).orElse(null),
                 keys.optional("type").map(value -> value.as(ColumnRules::type)).orElse(null),
                 map,
@@ -66,7 +69,8 @@ final class ColumnRules {
                 keys.optional("unmapped")
                         .map(value -> value.oneOf(KEEPS_UNMAPPED))
                         .orElse(false),
- MigrateKeys.newId(keys, mode), keys.textOrNull("parent"));
+                MigrateKeys.newId(keys, mode),
+                keys.textOrNull("parent"));
     }
 
     /** A parent's key may have several columns, which {@link ColumnRule#oldKey} gives back. */

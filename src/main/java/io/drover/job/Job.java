@@ -1,9 +1,8 @@
 package io.drover.job;
 
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,9 @@ public record Job(
         Endpoint to,
         @Nullable String cron,
         List<TableSpec> tables,
-        List<String> exclude, List<String> after, Migration migration) {
+        List<String> exclude,
+        List<String> after,
+        Migration migration) {
 
     public enum Mode {
         COPY,
@@ -39,18 +40,30 @@ public record Job(
     }
 
     /** One that waits for no other, and joins nothing. */
-    public Job(String name, Mode mode, Endpoint from, Endpoint to, @Nullable String cron, List<TableSpec> tables, List<String> exclude) {
+    public Job(
+            String name,
+            Mode mode,
+            Endpoint from,
+            Endpoint to,
+            @Nullable String cron,
+            List<TableSpec> tables,
+            List<String> exclude) {
         this(name, mode, from, to, cron, tables, exclude, List.of(), Migration.DEFAULT);
     }
 
     /** The names of the jobs whose new ids it refers to. */
     public List<String> parents() {
-        return tables.stream().flatMap(table -> table.mapping().columns().stream()).flatMap(rule -> Stream.ofNullable(rule.parent())).toList();
+        return tables.stream()
+                .flatMap(table -> table.mapping().columns().stream())
+                .flatMap(rule -> Stream.ofNullable(rule.parent()))
+                .toList();
     }
 
     /** The job, able to reach its {@code via} routes. */
     public Job sendingBy(Via.Sender sender) {
-        return withTables(tables.stream().map(table -> table.withMapping(table.mapping().sendingBy(sender))).toList());
+        return withTables(tables.stream()
+                .map(table -> table.withMapping(table.mapping().sendingBy(sender)))
+                .toList());
     }
 
     public Job withTables(List<TableSpec> value) {

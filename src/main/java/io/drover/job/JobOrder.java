@@ -24,7 +24,10 @@ public final class JobOrder {
         this.jobs = List.copyOf(jobs);
         for (Job job : jobs) {
             job.after().forEach(name -> named(name).forEach(first -> add(job, first, "after")));
-            job.parents().forEach(name -> named(name).filter(first -> !first.equals(job)).forEach(first -> add(job, first, "parent")));
+            job.parents()
+                    .forEach(name -> named(name)
+                            .filter(first -> !first.equals(job))
+                            .forEach(first -> add(job, first, "parent")));
         }
     }
 
@@ -43,12 +46,15 @@ public final class JobOrder {
             }
         }
         order.cycleThrough(job).ifPresent(cycle -> {
-            throw keys.optional("after").orElseGet(() -> keys.required("columns")).error(cycle);
+            throw keys.optional("after")
+                    .orElseGet(() -> keys.required("columns"))
+                    .error(cycle);
         });
     }
 
     private String unknown(String name, String what) {
-        return "There is no " + what + " " + Wording.quote(name) + ": " + Wording.suggest(name, jobs.stream().map(Job::name).toList()) + ".";
+        return "There is no " + what + " " + Wording.quote(name) + ": "
+                + Wording.suggest(name, jobs.stream().map(Job::name).toList()) + ".";
     }
 
     private Stream<Job> named(String name) {
@@ -57,7 +63,10 @@ public final class JobOrder {
 
     /** Lets a job wait for another, unless the stated order has them the other way round. */
     public void suggest(Job job, Job first, String reason) {
-        if (!job.equals(first) && new JobOrder(jobs).path(first.name(), job.name(), new HashSet<>()).isEmpty()) {
+        if (!job.equals(first)
+                && new JobOrder(jobs)
+                        .path(first.name(), job.name(), new HashSet<>())
+                        .isEmpty()) {
             add(job, first, reason);
         }
     }

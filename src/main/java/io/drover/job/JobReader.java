@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 final class JobReader {
     /** The keys of a whole job. Those that a config table's row may set too are {@link TableOptions#KEYS}. */
     private static final List<String> KEYS = Stream.concat(
-                    Stream.of("name", "mode", "cron", "from", "to", "tables", "exclude", "query", "target", "after", "inputs", "memory"),
+                    Stream.of(
+                            "name", "mode", "cron", "from", "to", "tables", "exclude", "query", "target", "after",
+                            "inputs", "memory"),
                     TableOptions.KEYS.stream())
             .toList();
 
@@ -82,8 +84,10 @@ final class JobReader {
                 keys.optional("cron").map(value -> value.as(Cron::parse)).orElse(null),
                 keys.optional("query").isPresent() ? List.of(query(keys, mode)) : tables(keys, mode),
                 keys.optional("exclude").map(JobReader::patterns).orElse(List.of()),
- keys.optional("after").map(YamlValue::items).orElse(List.of()).stream().map(YamlValue::text).toList(),
- Migration.read(keys, project, from));
+                keys.optional("after").map(YamlValue::items).orElse(List.of()).stream()
+                        .map(YamlValue::text)
+                        .toList(),
+                Migration.read(keys, project, from));
     }
 
     private static TableSpec query(Section keys, Mode mode) {

@@ -1,9 +1,8 @@
 package io.drover.job;
 
-import java.util.stream.Stream;
-
 import io.drover.model.Names;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,10 @@ public record Mapping(
         List<String> only,
         List<String> drop,
         List<ColumnRule> columns,
-        @Nullable String stamp, @Nullable String script, @Nullable Via via, List<String> fixed) {
+        @Nullable String stamp,
+        @Nullable String script,
+        @Nullable Via via,
+        List<String> fixed) {
 
     public static final Mapping NONE = new Mapping(NameStyle.KEEP, List.of(), List.of(), List.of(), null);
 
@@ -42,7 +44,8 @@ public record Mapping(
     }
 
     /** One with neither a script nor a route. */
-    public Mapping(NameStyle names, List<String> only, List<String> drop, List<ColumnRule> columns, @Nullable String stamp) {
+    public Mapping(
+            NameStyle names, List<String> only, List<String> drop, List<ColumnRule> columns, @Nullable String stamp) {
         this(names, only, drop, columns, stamp, null, null, List.of());
     }
 
@@ -56,7 +59,8 @@ public record Mapping(
     }
 
     public Mapping withDropped(List<String> more) {
-        return new Mapping(names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via, fixed);
+        return new Mapping(
+                names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via, fixed);
     }
 
     public Mapping withFixed(List<String> value) {
@@ -64,6 +68,8 @@ public record Mapping(
     }
 
     Mapping sendingBy(Via.Sender sender) {
-        return via == null ? this : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender), fixed);
+        return via == null
+                ? this
+                : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender), fixed);
     }
 }

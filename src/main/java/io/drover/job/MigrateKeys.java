@@ -19,7 +19,8 @@ final class MigrateKeys {
         rule.refuseTogether("identity", "counter", "parent", "from", "value", "map");
         rule.refuseTogether("counter", "parent", "from", "value", "map");
         rule.refuseTogether("parent", "value", "map");
-        return rule.optional("sequence").<NewId>map(value -> new NewId.FromSequence(value.as(TablePattern::checkedName)))
+        return rule.optional("sequence")
+                .<NewId>map(value -> new NewId.FromSequence(value.as(TablePattern::checkedName)))
                 .or(() -> rule.optional("identity").map(value -> value.oneOf(Map.of("true", new NewId.FromIdentity()))))
                 .or(() -> rule.optional("counter").map(value -> new NewId.FromCounter(value.as(MigrateKeys::start))))
                 .orElse(null);
@@ -39,10 +40,15 @@ final class MigrateKeys {
         }
         TableSpec spec = job.tables().get(0);
         if (job.tables().size() > 1 || TablePattern.parse(spec.pattern()).hasWildcard()) {
-            throw keys.required("mode").error("A migration fills one table: give it a 'query', or one name in 'tables'.");
+            throw keys.required("mode")
+                    .error("A migration fills one table: give it a 'query', or one name in 'tables'.");
         }
-        if (spec.mapping().columns().stream().filter(rule -> rule.newId() != null).count() > 1) {
-            throw keys.required("columns").error("A row gets one new id: keep one 'sequence', 'identity' or 'counter'.");
+        if (spec.mapping().columns().stream()
+                        .filter(rule -> rule.newId() != null)
+                        .count()
+                > 1) {
+            throw keys.required("columns")
+                    .error("A row gets one new id: keep one 'sequence', 'identity' or 'counter'.");
         }
     }
 }

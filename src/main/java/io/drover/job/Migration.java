@@ -1,11 +1,11 @@
 package io.drover.job;
 
-import java.util.ArrayList;
 import io.drover.model.ConfigException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job in the mode migrate joins, and with how much memory.
@@ -21,7 +21,11 @@ public record Migration(List<Input> inputs, int megabytes) {
     private static final int FEWEST_MEGABYTES = 64;
 
     /** A table or a query of some connection, under the name by which the job's query knows it. */
-    public record Input(String name, Endpoint from, @Nullable String table, @Nullable String query) {}
+    public record Input(
+            String name,
+            Endpoint from,
+            @Nullable String table,
+            @Nullable String query) {}
 
     public Migration {
         inputs = List.copyOf(inputs);
@@ -29,7 +33,8 @@ public record Migration(List<Input> inputs, int megabytes) {
 
     static Migration read(Section keys, Project project, Endpoint source) {
         List<Input> inputs = new ArrayList<>();
-        for (YamlValue.Entry entry : keys.optional("inputs").map(YamlValue::entries).orElse(List.of())) {
+        for (YamlValue.Entry entry :
+                keys.optional("inputs").map(YamlValue::entries).orElse(List.of())) {
             String name = entry.key().text();
             if (keys.optional("query").isEmpty()) {
                 throw entry.key().error("Only a 'query' can use 'inputs': add one.");
@@ -38,7 +43,11 @@ public record Migration(List<Input> inputs, int megabytes) {
             }
             inputs.add(input(name, entry.value().section(List.of("from", "table", "query")), project, source));
         }
-        return new Migration(inputs, keys.optional("memory").map(value -> value.as(Migration::megabytes)).orElse(DEFAULT.megabytes));
+        return new Migration(
+                inputs,
+                keys.optional("memory")
+                        .map(value -> value.as(Migration::megabytes))
+                        .orElse(DEFAULT.megabytes));
     }
 
     private static Input input(String name, Section keys, Project project, Endpoint source) {
@@ -46,16 +55,23 @@ public record Migration(List<Input> inputs, int megabytes) {
         String query = keys.optional("query").map(JobReader::subquery).orElse(null);
         return new Input(
                 name,
-                keys.optional("from").map(value -> value.as(text -> project.endpoint(text, "input " + name))).orElse(source),
-                keys.optional("table").map(value -> value.as(TablePattern::checkedName)).orElse(query == null ? TablePattern.quoted(name) : null),
+                keys.optional("from")
+                        .map(value -> value.as(text -> project.endpoint(text, "input " + name)))
+                        .orElse(source),
+                keys.optional("table")
+                        .map(value -> value.as(TablePattern::checkedName))
+                        .orElse(query == null ? TablePattern.quoted(name) : null),
                 query);
     }
 
     private static int megabytes(String text) {
         Matcher size = SIZE.matcher(text);
-        int megabytes = size.matches() ? Integer.parseInt(size.group(1)) * (size.group(2).equalsIgnoreCase("G") ? 1024 : 1) : 0;
+        int megabytes = size.matches()
+                ? Integer.parseInt(size.group(1)) * (size.group(2).equalsIgnoreCase("G") ? 1024 : 1)
+                : 0;
         if (megabytes < FEWEST_MEGABYTES) {
-            throw new ConfigException("Cannot use " + Wording.quote(text) + " for 'memory': write a size such as 400MB or 2GB, of at least " + FEWEST_MEGABYTES + "MB.");
+            throw new ConfigException("Cannot use " + Wording.quote(text)
+                    + " for 'memory': write a size such as 400MB or 2GB, of at least " + FEWEST_MEGABYTES + "MB.");
         }
         return megabytes;
     }

@@ -28,8 +28,13 @@ final class ProjectReader {
         Map<String, Endpoint> connections =
                 root.optional("connections").map(ProjectReader::connections).orElse(Map.of());
         Project connected = new Project(dir, connections, null, null, List.of());
-        ConfigTable table = root.optional("config_table").map(value -> configTable(value, connected)).orElse(null);
-        return new Project(dir, connections, table,
+        ConfigTable table = root.optional("config_table")
+                .map(value -> configTable(value, connected))
+                .orElse(null);
+        return new Project(
+                dir,
+                connections,
+                table,
                 root.optional("state")
                         .map(value -> value.as(name -> connected.connection(name, "state")))
                         .orElse(null),

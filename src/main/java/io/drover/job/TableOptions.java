@@ -11,7 +11,17 @@ import org.jspecify.annotations.Nullable;
 /** The keys that say how a table is loaded, which jobs and the {@code options} of config rows share. */
 record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping mapping, SyncOptions sync) {
     static final List<String> KEYS = Stream.concat(
-                    Stream.of("where", "names", "load", "max_rejects", "stamp", "only", "drop", "columns", "script", "via"),
+                    Stream.of(
+                            "where",
+                            "names",
+                            "load",
+                            "max_rejects",
+                            "stamp",
+                            "only",
+                            "drop",
+                            "columns",
+                            "script",
+                            "via"),
                     SyncKeys.ALL.stream())
             .toList();
 
@@ -22,7 +32,9 @@ record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping m
     static TableOptions read(Section keys, Job.Mode mode) {
         return new TableOptions(
                 keys.textOrNull("where"),
-                keys.optional("load").map(value -> value.oneOf(LOADS)).orElse(mode == Job.Mode.MIGRATE ? Load.MIGRATE : Load.REPLACE_OWN),
+                keys.optional("load")
+                        .map(value -> value.oneOf(LOADS))
+                        .orElse(mode == Job.Mode.MIGRATE ? Load.MIGRATE : Load.REPLACE_OWN),
                 keys.optional("max_rejects")
                         .map(value -> value.number(0, Integer.MAX_VALUE))
                         .orElse(TableSpec.DEFAULT_MAX_REJECTS),
@@ -40,8 +52,13 @@ record TableOptions(@Nullable String where, Load load, int maxRejects, Mapping m
                 keys.optional("names").map(value -> value.oneOf(NAME_STYLES)).orElse(NameStyle.KEEP),
                 columnNames(keys, "only"),
                 columnNames(keys, "drop"),
-                keys.optional("columns").map(value -> ColumnRules.read(value, mode)).orElse(List.of()),
-                keys.textOrNull("stamp"), keys.optional("script").map(YamlValue::data).orElse(null), keys.optional("via").map(value -> value.as(Via::parse)).orElse(null), List.of());
+                keys.optional("columns")
+                        .map(value -> ColumnRules.read(value, mode))
+                        .orElse(List.of()),
+                keys.textOrNull("stamp"),
+                keys.optional("script").map(YamlValue::data).orElse(null),
+                keys.optional("via").map(value -> value.as(Via::parse)).orElse(null),
+                List.of());
         if (keys.optional("only").isPresent() && mapping.only().isEmpty()) {
             throw keys.required("only")
                     .error("The list 'only' is empty: name some columns, or remove the key to take all.");

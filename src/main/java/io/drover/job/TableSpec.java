@@ -54,7 +54,10 @@ public record TableSpec(
 
     /** Whether the target may have rows that the source lacks. */
     public boolean keepsExtraRows() {
-        return load == Load.APPEND || load == Load.UPSERT || load == Load.MIGRATE || sync.deletes() == SyncOptions.Deletes.IGNORE;
+        return load == Load.APPEND
+                || load == Load.UPSERT
+                || load == Load.MIGRATE
+                || sync.deletes() == SyncOptions.Deletes.IGNORE;
     }
 
     public TableSpec withMapping(Mapping value) {

@@ -10,7 +10,8 @@ public record Via(String uri, Sender sender) {
     @FunctionalInterface
     public interface Sender {
         /** The body that the route leaves. */
-        @Nullable Object send(String uri, String table, Object body);
+        @Nullable
+        Object send(String uri, String table, Object body);
     }
 
     private static final Sender UNBOUND = (uri, table, body) -> {

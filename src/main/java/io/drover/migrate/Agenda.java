@@ -1,20 +1,20 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.ResultSet;
 import io.drover.dialect.RowReader;
 import io.drover.dialect.Rows;
-import java.sql.SQLException;
 import io.drover.plan.SourceQuery;
-import java.util.stream.Stream;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts the result into the order in which it is written, and joins to each row the ids that it and its parents
@@ -45,11 +45,14 @@ final class Agenda {
         List<Blueprint.Link> links = blueprint.links();
         this.tiered = run.writes() && links.stream().anyMatch(Blueprint.Link::toOwnRows);
         List<String> keyed = new ArrayList<>(List.of("*", keyText(blueprint.key()) + " AS drover_key"));
-        IntStream.range(0, links.size()).forEach(i -> keyed.add(keyText(links.get(i).oldKey()) + " AS drover_link_" + i));
+        IntStream.range(0, links.size())
+                .forEach(i -> keyed.add(keyText(links.get(i).oldKey()) + " AS drover_link_" + i));
         Stream.of("row_number() OVER () AS drover_place").filter(it -> ordered).forEach(keyed::add);
-        workspace.execute("CREATE " + (tiered ? "TABLE" : "VIEW") + " drover_result AS SELECT " + String.join(", ", keyed) + " FROM " + SourceQuery.enclosed(join.query()));
+        workspace.execute("CREATE " + (tiered ? "TABLE" : "VIEW") + " drover_result AS SELECT "
+                + String.join(", ", keyed) + " FROM " + SourceQuery.enclosed(join.query()));
         for (Outlet outlet : blueprint.outlets()) {
-            layout.find(outlet.name()).ifPresent(position -> select(position, "r." + Workspace.quote(outlet.name()), outlet));
+            layout.find(outlet.name())
+                    .ifPresent(position -> select(position, "r." + Workspace.quote(outlet.name()), outlet));
         }
         if (blueprint.newId().isPresent()) {
             joins.add(" LEFT JOIN " + ids.of(run.job().job()) + " own ON own.old_key = r.drover_key");
@@ -59,9 +62,13 @@ final class Agenda {
         }
         for (int i = 0; i < links.size(); i++) {
             if (links.get(i).column() != null) {
-                joins.add(" LEFT JOIN " + ids.of(links.get(i).parent()) + " p" + i + " ON p" + i + ".old_key = r.drover_link_" + i);
+                joins.add(" LEFT JOIN " + ids.of(links.get(i).parent()) + " p" + i + " ON p" + i
+                        + ".old_key = r.drover_link_" + i);
                 select(layout.parentIds[i], "p" + i + ".new_id", "BIGINT");
-                select(layout.missingParents[i], "CASE WHEN p" + i + ".new_id IS NULL THEN r.drover_link_" + i + " END", "VARCHAR");
+                select(
+                        layout.missingParents[i],
+                        "CASE WHEN p" + i + ".new_id IS NULL THEN r.drover_link_" + i + " END",
+                        "VARCHAR");
             }
         }
         if (tiered) {
@@ -86,15 +93,23 @@ final class Agenda {
 
     /** Peels off, tier by tier, the rows whose parents wait for nothing. Those that never come off are in or below a circle. */
     private void findTiers() {
-        String edges = IntStream.range(0, blueprint.links().size()).filter(i -> blueprint.links().get(i).toOwnRows())
-                .mapToObj(i -> "SELECT drover_key AS child, drover_link_" + i + " AS parent FROM drover_result").collect(Collectors.joining(" UNION ALL "));
-        workspace.execute("CREATE TABLE drover_waits AS FROM (" + edges + ") WHERE parent <> child AND parent IN (SELECT drover_key FROM drover_result)");
+        String edges = IntStream.range(0, blueprint.links().size())
+                .filter(i -> blueprint.links().get(i).toOwnRows())
+                .mapToObj(i -> "SELECT drover_key AS child, drover_link_" + i + " AS parent FROM drover_result")
+                .collect(Collectors.joining(" UNION ALL "));
+        workspace.execute("CREATE TABLE drover_waits AS FROM (" + edges
+                + ") WHERE parent <> child AND parent IN (SELECT drover_key FROM drover_result)");
         workspace.execute("CREATE TABLE drover_tiers (child VARCHAR, tier BIGINT)");
-        String free = "SELECT child FROM drover_waits GROUP BY child HAVING bool_and(parent NOT IN (SELECT child FROM drover_waits))";
-        for (long tier = 1; workspace.execute("INSERT INTO drover_tiers SELECT child, " + tier + " FROM (" + free + ")") > 0; tier++) {
-            workspace.execute("DELETE FROM drover_waits WHERE child IN (SELECT child FROM drover_tiers WHERE tier = " + tier + ")");
+        String free =
+                "SELECT child FROM drover_waits GROUP BY child HAVING bool_and(parent NOT IN (SELECT child FROM drover_waits))";
+        for (long tier = 1;
+                workspace.execute("INSERT INTO drover_tiers SELECT child, " + tier + " FROM (" + free + ")") > 0;
+                tier++) {
+            workspace.execute("DELETE FROM drover_waits WHERE child IN (SELECT child FROM drover_tiers WHERE tier = "
+                    + tier + ")");
         }
-        workspace.execute("INSERT INTO drover_tiers SELECT DISTINCT child, tier FROM drover_waits, (VALUES (" + UNLINKED + "), (" + RELINKED + ")) last (tier)");
+        workspace.execute("INSERT INTO drover_tiers SELECT DISTINCT child, tier FROM drover_waits, (VALUES (" + UNLINKED
+                + "), (" + RELINKED + ")) last (tier)");
     }
 
     Layout layout() {
@@ -107,16 +122,24 @@ final class Agenda {
 
     /** How many rows have no id yet. */
     long countNew() {
-        return workspace.one("SELECT count(*) AS found FROM drover_result r" + joins.get(0) + " WHERE own.new_id IS NULL").number("found");
+        return workspace
+                .one("SELECT count(*) AS found FROM drover_result r" + joins.get(0) + " WHERE own.new_id IS NULL")
+                .number("found");
     }
 
     /** Sorts, and then streams. The workspace can do nothing else until it is closed. */
     RowReader open() {
-        String key = blueprint.key().stream().map(name -> "r." + Workspace.quote(name)).collect(Collectors.joining(", "));
-        String sql = "SELECT " + String.join(", ", expressions.values()) + " FROM drover_result r" + String.join("", joins)
-                + " ORDER BY " + (tiered ? "t.tier NULLS FIRST, " : "") + (ordered ? "min(r.drover_place) OVER (PARTITION BY " + key + ")" : key);
-        int[] positions = expressions.keySet().stream().mapToInt(Integer::intValue).toArray();
-        Rows.Getter[] getters = IntStream.of(positions).mapToObj(i -> Objects.requireNonNull(outlets.get(i)).getter(workspace.oddTexts())).toArray(Rows.Getter[]::new);
+        String key = blueprint.key().stream()
+                .map(name -> "r." + Workspace.quote(name))
+                .collect(Collectors.joining(", "));
+        String sql = "SELECT " + String.join(", ", expressions.values()) + " FROM drover_result r"
+                + String.join("", joins) + " ORDER BY " + (tiered ? "t.tier NULLS FIRST, " : "")
+                + (ordered ? "min(r.drover_place) OVER (PARTITION BY " + key + ")" : key);
+        int[] positions =
+                expressions.keySet().stream().mapToInt(Integer::intValue).toArray();
+        Rows.Getter[] getters = IntStream.of(positions)
+                .mapToObj(i -> Objects.requireNonNull(outlets.get(i)).getter(workspace.oddTexts()))
+                .toArray(Rows.Getter[]::new);
         ResultSet results = workspace.query(sql);
         return new RowReader() {
             @Override

@@ -1,37 +1,36 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
+import io.drover.apply.JobRun;
+import io.drover.dialect.Types;
 import io.drover.job.ColumnRule;
+import io.drover.job.Job;
+import io.drover.job.Mapping;
+import io.drover.job.NewId;
+import io.drover.job.TableSpec;
+import io.drover.model.Column;
 import io.drover.model.Counter;
 import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
 import io.drover.model.Index;
-import io.drover.job.Job;
-import io.drover.apply.JobRun;
 import io.drover.model.Json;
 import io.drover.model.Kind;
-import java.util.List;
-import io.drover.job.Mapping;
 import io.drover.model.Names;
-import io.drover.job.NewId;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.drover.plan.Plan;
-import io.drover.plan.Planner;
-import java.sql.SQLException;
-import io.drover.plan.SourceQuery;
-import java.util.stream.Stream;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.plan.TablePlan;
-import io.drover.job.TableSpec;
-import io.drover.state.TableStates;
-import io.drover.dialect.Types;
 import io.drover.model.ValueType;
-
+import io.drover.plan.Plan;
+import io.drover.plan.Planner;
+import io.drover.plan.SourceQuery;
+import io.drover.plan.TablePlan;
+import io.drover.state.TableStates;
 import io.drover.transform.Field;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A migration as the planner takes it. The query's result, with a column for the new id and one for each parent's,
@@ -74,7 +73,14 @@ final class Blueprint implements Planner.StandIn {
         TablePlan table = planned.tables().get(0);
         // Only now, so that the old key names a rejected row without becoming an index of the target.
         Table source = table.source().withIndexes(List.of(Index.of("key", Index.Role.PRIMARY, key)));
-        this.plan = new TablePlan(table.spec(), source, table.fields(), table.target(), table.existing(), table.keepsDefinition(), table.remarks());
+        this.plan = new TablePlan(
+                table.spec(),
+                source,
+                table.fields(),
+                table.target(),
+                table.existing(),
+                table.keepsDefinition(),
+                table.remarks());
         checkKey();
         addOwnForeignKeys();
     }
@@ -91,36 +97,65 @@ final class Blueprint implements Planner.StandIn {
         List<ColumnRule> rules = new ArrayList<>();
         List<String> dropped = new ArrayList<>();
         for (ColumnRule rule : given) {
-            Column made = rule.newId() != null ? idColumn(rule, types) : rule.parent() != null ? linkColumn(rule, rule.parent(), types) : null;
-            rules.add(made == null ? rule : new ColumnRule(rule.name(), made.name(), null, rule.type(), List.of(), null, false));
+            Column made = rule.newId() != null
+                    ? idColumn(rule, types)
+                    : rule.parent() != null ? linkColumn(rule, rule.parent(), types) : null;
+            rules.add(
+                    made == null
+                            ? rule
+                            : new ColumnRule(rule.name(), made.name(), null, rule.type(), List.of(), null, false));
             Optional.ofNullable(made).ifPresent(columns::add);
         }
-        links.forEach(link -> link.oldKey().stream().filter(it -> !key.contains(it)).forEach(dropped::add));
+        links.forEach(
+                link -> link.oldKey().stream().filter(it -> !key.contains(it)).forEach(dropped::add));
         for (String part : key) {
             boolean isTranslated = links.stream().anyMatch(link -> link.oldKey().contains(part));
-            if (existing == null ? isTranslated && idRule == null : existing.findColumn(spec.mapping().names().apply(part)).isEmpty()) {
+            if (existing == null
+                    ? isTranslated && idRule == null
+                    : existing.findColumn(spec.mapping().names().apply(part)).isEmpty()) {
                 dropped.add(part);
             }
         }
-        List<String> newKey = idRule != null ? List.of(idRule.name()) : key.stream().map(this::translated).distinct().toList();
-        List<String> fixed = idRule != null ? List.of(NEW_ID) : Stream.concat(key.stream(),
-                links.stream().filter(link -> newKey.contains(link.name())).flatMap(link -> Stream.ofNullable(link.column()))).toList();
+        List<String> newKey = idRule != null
+                ? List.of(idRule.name())
+                : key.stream().map(this::translated).distinct().toList();
+        List<String> fixed = idRule != null
+                ? List.of(NEW_ID)
+                : Stream.concat(
+                                key.stream(),
+                                links.stream()
+                                        .filter(link -> newKey.contains(link.name()))
+                                        .flatMap(link -> Stream.ofNullable(link.column())))
+                        .toList();
         // A column that cannot be read was left out of the inputs already.
-        List<String> unread = spec.mapping().drop().stream().filter(it -> Names.find(outlets, Outlet::name, it).isEmpty() && join.hasLeftOut(it)).toList();
+        List<String> unread = spec.mapping().drop().stream()
+                .filter(it -> Names.find(outlets, Outlet::name, it).isEmpty() && join.hasLeftOut(it))
+                .toList();
         unread.forEach(it -> columns.add(Column.of(it, ValueType.of(Kind.UNSUPPORTED), "")));
         return new Planner.Substitute(
-                spec.withMapping(spec.mapping().withColumns(rules).withDropped(dropped).withFixed(fixed)).withSync(spec.sync().with(newKey, false, false)),
+                spec.withMapping(spec.mapping()
+                                .withColumns(rules)
+                                .withDropped(dropped)
+                                .withFixed(fixed))
+                        .withSync(spec.sync().with(newKey, false, false)),
                 Table.of(name, columns, List.of()));
     }
 
     @Override
     public long longest(Column column) {
         String length = column.kind() == Kind.BINARY ? "octet_length(" : "length(";
-        return workspace.one("SELECT max(" + length + Workspace.quote(column.name()) + ")) AS longest FROM " + SourceQuery.enclosed(join.query())).number("longest");
+        return workspace
+                .one("SELECT max(" + length + Workspace.quote(column.name()) + ")) AS longest FROM "
+                        + SourceQuery.enclosed(join.query()))
+                .number("longest");
     }
 
     private String translated(String part) {
-        return links.stream().filter(link -> link.oldKey().contains(part)).map(Link::name).findFirst().orElse(part);
+        return links.stream()
+                .filter(link -> link.oldKey().contains(part))
+                .map(Link::name)
+                .findFirst()
+                .orElse(part);
     }
 
     /** What the source itself has described keeps its declaration; anything else gets the source's nearest. */
@@ -133,7 +168,8 @@ final class Blueprint implements Planner.StandIn {
     }
 
     private static Column idColumn(ColumnRule rule, Types types) {
-        Column column = Column.of(NEW_ID, ValueType.integer(64), types.declare(ValueType.integer(64))).withNullable(false);
+        Column column = Column.of(NEW_ID, ValueType.integer(64), types.declare(ValueType.integer(64)))
+                .withNullable(false);
         return rule.newId() instanceof NewId.FromIdentity ? column.withIdentity(new Counter(1, 1)) : column;
     }
 
@@ -141,20 +177,32 @@ final class Blueprint implements Planner.StandIn {
         Job parent = run.parent(parentName);
         boolean toOwnRows = parent.name().equals(run.job().job().name());
         if (toOwnRows && idRule == null) {
-            throw new DroverException("Column " + rule.name() + " takes new ids of this job, which gives none: add a \"sequence\", \"identity\" or \"counter\".");
+            throw new DroverException("Column " + rule.name()
+                    + " takes new ids of this job, which gives none: add a \"sequence\", \"identity\" or \"counter\".");
         }
         String name = "drover_parent_" + links.size();
-        links.add(new Link(rule.name(), name, rule.oldKey().stream().map(it -> outlet(it).name()).toList(), parent, toOwnRows));
+        links.add(new Link(
+                rule.name(),
+                name,
+                rule.oldKey().stream().map(it -> outlet(it).name()).toList(),
+                parent,
+                toOwnRows));
         return Column.of(name, ValueType.integer(64), types.declare(ValueType.integer(64)));
     }
 
     /** A primary key that numbers itself, and that the job does not write, needs no rule. */
     private Optional<ColumnRule> unwrittenIdentity(Mapping mapping, @Nullable Table existing) {
-        return Optional.ofNullable(existing).flatMap(table -> table.primaryKey().filter(it -> it.parts().size() == 1).map(it -> table.column(it.columns().get(0))))
+        return Optional.ofNullable(existing)
+                .flatMap(table -> table.primaryKey()
+                        .filter(it -> it.parts().size() == 1)
+                        .map(it -> table.column(it.columns().get(0))))
                 .filter(id -> id.identity() != null
-                        && mapping.columns().stream().noneMatch(rule -> rule.newId() != null || rule.name().equalsIgnoreCase(id.name()))
+                        && mapping.columns().stream()
+                                .noneMatch(rule ->
+                                        rule.newId() != null || rule.name().equalsIgnoreCase(id.name()))
                         && !passesThrough(mapping, id.name()))
-                .map(id -> new ColumnRule(id.name(), null, null, null, List.of(), null, false, new NewId.FromIdentity(), null));
+                .map(id -> new ColumnRule(
+                        id.name(), null, null, null, List.of(), null, false, new NewId.FromIdentity(), null));
     }
 
     private boolean passesThrough(Mapping mapping, String name) {
@@ -171,19 +219,27 @@ final class Blueprint implements Planner.StandIn {
             names = TablePlan.keyOf(existing).stream().map(Column::name).toList();
         }
         if (names.isEmpty()) {
-            throw new DroverException("Nothing tells its rows apart, so a second run could not find them again: name the query's key with \"key\".");
+            throw new DroverException(
+                    "Nothing tells its rows apart, so a second run could not find them again: name the query's key with \"key\".");
         }
         boolean ofSource = spec.sync().key().isEmpty() && !join.naturalKey().isEmpty();
         return names.stream()
-                .flatMap(name -> Names.find(spec.mapping().columns(), ColumnRule::name, name).filter(rule -> !ofSource).map(ColumnRule::oldKey).orElse(List.of(name)).stream())
-                .map(name -> outlet(name).name()).distinct().toList();
+                .flatMap(name -> Names.find(spec.mapping().columns(), ColumnRule::name, name)
+                        .filter(rule -> !ofSource)
+                        .map(ColumnRule::oldKey)
+                        .orElse(List.of(name))
+                        .stream())
+                .map(name -> outlet(name).name())
+                .distinct()
+                .toList();
     }
 
     /** Two old keys that a map makes one would write over each other. */
     private void checkKey() {
         for (Field field : plan.keyFields()) {
             if (field.source() == null || !field.passes(field.sourceColumn().name())) {
-                throw new DroverException("The key column " + field.name() + " is mapped, so two rows could become one: map it in the query.");
+                throw new DroverException("The key column " + field.name()
+                        + " is mapped, so two rows could become one: map it in the query.");
             }
         }
     }
@@ -192,18 +248,30 @@ final class Blueprint implements Planner.StandIn {
     private void addOwnForeignKeys() {
         List<String> newKey = plan.keyFields().stream().map(Field::name).toList();
         for (ForeignKey foreign : plan.target().foreignKeys()) {
-            List<String> from = foreign.columns().stream().flatMap(name -> plan.fields().stream()
-                    .filter(field -> field.name().equals(name) && field.source() != null && Names.find(outlets, Outlet::name, field.sourceColumn().name()).isPresent()))
-                    .map(field -> field.sourceColumn().name()).toList();
-            if (idRule == null && foreign.parent().equals(plan.name()) && foreign.parentColumns().equals(newKey) && from.size() == key.size()) {
+            List<String> from = foreign.columns().stream()
+                    .flatMap(name -> plan.fields().stream()
+                            .filter(field -> field.name().equals(name)
+                                    && field.source() != null
+                                    && Names.find(
+                                                    outlets,
+                                                    Outlet::name,
+                                                    field.sourceColumn().name())
+                                            .isPresent()))
+                    .map(field -> field.sourceColumn().name())
+                    .toList();
+            if (idRule == null
+                    && foreign.parent().equals(plan.name())
+                    && foreign.parentColumns().equals(newKey)
+                    && from.size() == key.size()) {
                 links.add(new Link(foreign.name(), null, from, run.job().job(), true));
             }
         }
     }
 
     Outlet outlet(String name) {
-        return Names.find(outlets, Outlet::name, name).orElseThrow(() -> new DroverException("The query has no column " + name + "; its columns are "
-                + outlets.stream().map(Outlet::name).collect(Collectors.joining(", ")) + ": correct the job."));
+        return Names.find(outlets, Outlet::name, name)
+                .orElseThrow(() -> new DroverException("The query has no column " + name + "; its columns are "
+                        + outlets.stream().map(Outlet::name).collect(Collectors.joining(", ")) + ": correct the job."));
     }
 
     TablePlan plan() {
@@ -234,15 +302,26 @@ final class Blueprint implements Planner.StandIn {
     /** The target's columns for the old key and then the new id, if it has them all. */
     Optional<List<Column>> mapInTarget() {
         List<Column> columns = key.stream()
-                .flatMap(part -> plan.fields().stream().filter(field -> field.passes(part)).limit(1))
-                .map(field -> plan.target().column(field.name())).toList();
-        return columns.size() < key.size() ? Optional.empty() : Optional.of(Stream.concat(columns.stream(), Stream.of(idColumn())).toList());
+                .flatMap(part -> plan.fields().stream()
+                        .filter(field -> field.passes(part))
+                        .limit(1))
+                .map(field -> plan.target().column(field.name()))
+                .toList();
+        return columns.size() < key.size()
+                ? Optional.empty()
+                : Optional.of(
+                        Stream.concat(columns.stream(), Stream.of(idColumn())).toList());
     }
 
     /** Of all that the job asks for. */
     String digest() {
-        List<String> parts = new ArrayList<>(List.of(plan.specDigest(run.job().source()), key.toString(), newId().toString()));
-        run.job().job().migration().inputs().forEach(input -> parts.add(input.name() + input.from().label() + input.table() + input.query()));
+        List<String> parts =
+                new ArrayList<>(List.of(plan.specDigest(run.job().source()), key.toString(), newId().toString()));
+        run.job()
+                .job()
+                .migration()
+                .inputs()
+                .forEach(input -> parts.add(input.name() + input.from().label() + input.table() + input.query()));
         links.forEach(link -> parts.add(link.parent().name() + link.oldKey()));
         return Names.digest(Json.write(parts), 32);
     }

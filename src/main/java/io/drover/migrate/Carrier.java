@@ -1,25 +1,24 @@
 package io.drover.migrate;
 
-import java.math.BigDecimal;
 import io.drover.model.Column;
 import io.drover.model.Kind;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
-import java.util.Optional;
-import java.math.RoundingMode;
-import java.sql.SQLException;
 import io.drover.model.Special;
-import java.util.UUID;
 import io.drover.model.Utf8;
 import io.drover.model.ValueType;
 import io.drover.model.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
 import org.duckdb.DuckDBAppender;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one column of an input is held in the workspace: in DuckDB's own type while that holds each value exactly,
@@ -28,6 +27,7 @@ import org.duckdb.DuckDBAppender;
 final class Carrier {
 
     static final int MOST_DIGITS = 38;
+    private static final long MICROS_PER_DAY = 86_400_000_000L;
     private static final String TEXT = "VARCHAR";
 
     private final Column column;
@@ -46,7 +46,8 @@ final class Carrier {
         this.fromTargetsEngine = fromTargetsEngine;
         ValueType held = column.type();
         this.type = switch (held.kind()) {
-            case BOOLEAN, FLOAT, DOUBLE, UUID, DATE, TIME, TIMESTAMP -> held.kind().name();
+            case BOOLEAN, FLOAT, DOUBLE, UUID, DATE, TIME, TIMESTAMP ->
+                held.kind().name();
             case INTEGER -> held.signedBits() <= Integer.SIZE ? "INTEGER" : "BIGINT";
             case DECIMAL -> isMeasured() ? decimal(MOST_DIGITS, 0) : decimal(held.size(), held.scale());
             case BINARY -> "BLOB";
@@ -62,7 +63,8 @@ final class Carrier {
     /** Whether it is a decimal that DuckDB cannot declare, so that only its values tell which type will do. */
     private boolean isMeasured() {
         ValueType held = column.type();
-        return held.kind() == Kind.DECIMAL && (held.isUnbounded() || held.size() > MOST_DIGITS || held.scale() < 0 || held.scale() > held.size());
+        return held.kind() == Kind.DECIMAL
+                && (held.isUnbounded() || held.size() > MOST_DIGITS || held.scale() < 0 || held.scale() > held.size());
     }
 
     Column column() {
@@ -84,17 +86,22 @@ final class Carrier {
     /** Whether the value can be appended as the column stands. */
     boolean holds(Object value) {
         if (value instanceof LocalDateTime time) {
-            return isText() || (time.getNano() % 1000 == 0 && isCommon(time.getYear()));
+            return isText() || (isWhole(time.toLocalTime()) && isCommon(time.getYear()));
         } else if (value instanceof Utf8 || value instanceof Long || isText()) {
             return true;
         } else if (value instanceof BigDecimal decimal) {
             return !isMeasured() && decimal.scale() <= column.type().scale();
         } else if (value instanceof OffsetDateTime moment) {
-            return moment.getNano() % 1000 == 0 && isCommon(moment.getYear());
+            return isWhole(moment.toLocalTime()) && isCommon(moment.getYear());
         } else if (value instanceof LocalTime time) {
-            return time.getNano() % 1000 == 0;
+            return isWhole(time);
         }
         return value instanceof LocalDate date ? isCommon(date.getYear()) : !(value instanceof Special);
+    }
+
+    /** Whether it is a whole number of microseconds. */
+    private static boolean isWhole(LocalTime time) {
+        return time.toNanoOfDay() % 1000 == 0;
     }
 
     /** DuckDB prints other years in a way of its own. */
@@ -158,7 +165,7 @@ final class Carrier {
     }
 
     private static long micros(LocalDateTime time) {
-        return time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.getNano() / 1000;
+        return time.toLocalDate().toEpochDay() * MICROS_PER_DAY + time.toLocalTime().toNanoOfDay() / 1000;
     }
 
     /** Padding is no part of a value, and would keep it from being joined. */
@@ -181,7 +188,9 @@ final class Carrier {
         try {
             return Values.parse(column.kind(), text);
         } catch (IllegalArgumentException e) {
-            return special == null ? new Special(text, "no " + column.declaration(), false) : new Special(text, special.reason(), fromTargetsEngine);
+            return special == null
+                    ? new Special(text, "no " + column.declaration(), false)
+                    : new Special(text, special.reason(), fromTargetsEngine);
         }
     }
 
@@ -196,7 +205,11 @@ final class Carrier {
 
     /** Why a query sees text in this column, if that is not its kind. */
     Optional<String> whyText() {
-        return !isText() || column.kind().isText() ? Optional.empty()
-                : Optional.of(column.kind() == Kind.OFFSET_TIMESTAMP ? "an offset" : firstMisfit != null ? firstMisfit : "all its values");
+        return !isText() || column.kind().isText()
+                ? Optional.empty()
+                : Optional.of(
+                        column.kind() == Kind.OFFSET_TIMESTAMP
+                                ? "an offset"
+                                : firstMisfit != null ? firstMisfit : "all its values");
     }
 }

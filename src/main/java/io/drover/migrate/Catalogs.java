@@ -1,22 +1,22 @@
 package io.drover.migrate;
 
-import io.drover.model.Column;
 import io.drover.dialect.Database;
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.List;
-import io.drover.model.Names;
-import java.util.Optional;
-import java.sql.SQLException;
 import io.drover.dialect.Server;
-import java.util.Set;
 import io.drover.dialect.Sql;
-import java.sql.Statement;
+import io.drover.job.TablePattern;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.model.Names;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.job.TablePattern;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /** Finds and describes what a job names in a database. */
 public final class Catalogs {
@@ -26,7 +26,9 @@ public final class Catalogs {
     /** The table that is written {@code name} or {@code schema.name}, in any letter case. */
     public static Optional<Table> find(Database database, TablePattern name) throws SQLException {
         Optional<TableName> found = name(database, name);
-        return found.isEmpty() ? Optional.empty() : Optional.ofNullable(database.describe(List.of(found.get())).get(found.get()));
+        return found.isEmpty()
+                ? Optional.empty()
+                : Optional.ofNullable(database.describe(List.of(found.get())).get(found.get()));
     }
 
     static Optional<TableName> name(Database database, TablePattern name) throws SQLException {
@@ -35,8 +37,10 @@ public final class Catalogs {
 
     static String schema(Database database, TablePattern name) throws SQLException {
         String schema = name.schema();
-        return schema == null ? database.facts().schema()
-                : Names.find(database.dialect().catalog().schemas(database::query), Function.identity(), schema).orElse(schema);
+        return schema == null
+                ? database.facts().schema()
+                : Names.find(database.dialect().catalog().schemas(database::query), Function.identity(), schema)
+                        .orElse(schema);
     }
 
     /** A table, or else a view, whose columns only a query of it tells. */
@@ -47,24 +51,40 @@ public final class Catalogs {
         }
         TableName view = new TableName(schema(database, name), database.syntax().fold(name.name()));
         try {
-            return Table.of(view, columns(database, QueryText.of("SELECT * FROM " + database.syntax().quote(view), database.syntax())), List.of());
+            return Table.of(
+                    view,
+                    columns(
+                            database,
+                            QueryText.of("SELECT * FROM " + database.syntax().quote(view), database.syntax())),
+                    List.of());
         } catch (DroverException e) {
-            String nearest = Names.nearest(name.name(), database.tables(view.schema()).stream().map(TableName::name).toList())
-                    .map(it -> "the nearest name is " + it + ", and ").orElse("");
-            throw new DroverException(database.label() + " has no table " + name.name() + " that this login can see: " + nearest
-                    + "a table of another connection belongs under \"inputs\".", e);
+            String nearest = Names.nearest(
+                            name.name(),
+                            database.tables(view.schema()).stream()
+                                    .map(TableName::name)
+                                    .toList())
+                    .map(it -> "the nearest name is " + it + ", and ")
+                    .orElse("");
+            throw new DroverException(
+                    database.label() + " has no table " + name.name() + " that this login can see: " + nearest
+                            + "a table of another connection belongs under \"inputs\".",
+                    e);
         }
     }
 
     static List<Column> columns(Database database, QueryText query) throws SQLException {
         String sql = query.select("*", "1 = 0", database.syntax());
         try {
-            return distinct(database.get(connection -> database.dialect().types().queryColumns().describe(connection, sql)), Column::name);
+            return distinct(
+                    database.get(connection ->
+                            database.dialect().types().queryColumns().describe(connection, sql)),
+                    Column::name);
         } catch (SQLException e) {
             if (database.classify(e) == Server.Fault.TRANSIENT) {
                 throw e;
             }
-            throw new DroverException(database.label() + " refuses the query (" + Failures.describe(e) + "): correct it.", e);
+            throw new DroverException(
+                    database.label() + " refuses the query (" + Failures.describe(e) + "): correct it.", e);
         }
     }
 
@@ -72,7 +92,8 @@ public final class Catalogs {
         Set<String> names = new HashSet<>();
         for (T column : columns) {
             if (!names.add(Names.lower(nameOf.apply(column)))) {
-                throw new DroverException("Two columns of the query are named " + nameOf.apply(column) + ": give one another name with AS.");
+                throw new DroverException("Two columns of the query are named " + nameOf.apply(column)
+                        + ": give one another name with AS.");
             }
         }
         return columns;
@@ -82,7 +103,10 @@ public final class Catalogs {
         return database.get(connection -> {
             try (Statement statement = Sql.statement(connection)) {
                 statement.setMaxRows(1);
-                return statement.executeQuery("SELECT 1 AS found FROM " + database.syntax().quote(table)).next();
+                return statement
+                        .executeQuery(
+                                "SELECT 1 AS found FROM " + database.syntax().quote(table))
+                        .next();
             }
         });
     }

@@ -1,29 +1,29 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import io.drover.table.BatchReader;
+import io.drover.apply.JobRun;
+import io.drover.copy.Preview;
+import io.drover.job.Job;
+import io.drover.job.TableSpec;
 import io.drover.model.Column;
 import io.drover.model.DroverException;
 import io.drover.model.Flag;
-import io.drover.job.Job;
-import io.drover.apply.JobRun;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.drover.model.Reject;
+import io.drover.model.Values;
 import io.drover.plan.Plan;
 import io.drover.plan.Planner;
-import io.drover.copy.Preview;
-import io.drover.model.Reject;
-import io.drover.transform.RowMapper;
-import io.drover.table.RowShape;
-import java.sql.SQLException;
-import io.drover.state.ServerClock;
 import io.drover.plan.SourceQuery;
 import io.drover.plan.TablePlan;
-import io.drover.job.TableSpec;
+import io.drover.state.ServerClock;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
+import io.drover.table.BatchReader;
+import io.drover.table.RowShape;
+import io.drover.transform.RowMapper;
 import io.drover.transform.ValueFitter;
-import io.drover.model.Values;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first rows that a job of any mode would give one table, found without writing.
@@ -43,8 +43,13 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
         if (job.job().mode() == Job.Mode.MIGRATE) {
             return List.of(migrated(run, states, most));
         }
-        Plan plan = Planner.plan(job.job(), job.source(), job.target(), states, (spec, source, existing) ->
-                job.job().mode() != Job.Mode.COPY || states.of(existing.name()).content().origin() != TableState.Origin.CREATED);
+        Plan plan = Planner.plan(
+                job.job(),
+                job.source(),
+                job.target(),
+                states,
+                (spec, source, existing) -> job.job().mode() != Job.Mode.COPY
+                        || states.of(existing.name()).content().origin() != TableState.Origin.CREATED);
         if (!plan.refusals().isEmpty()) {
             throw new DroverException(plan.refusals().get(0).cause());
         }
@@ -57,7 +62,8 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
 
     /** What {@code plan} shows of a migration. */
     public static Preview plan(MigrateRun run) throws SQLException {
-        try (Preparation preparation = new Preparation(run, TableStates.read(run.job().target()))) {
+        try (Preparation preparation =
+                new Preparation(run, TableStates.read(run.job().target()))) {
             TablePlan table = preparation.blueprint().plan();
             return Preview.inPlace(run.job(), table);
         }
@@ -66,7 +72,8 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
     private static FirstRows copied(JobRun job, TablePlan table, int most) throws SQLException {
         FirstRows first = none(job, table);
         RowShape shape = table.shape();
-        RowMapper mapper = table.mapper(job.source().dialect(), job.target().dialect(), new ServerClock(job.target())::now);
+        RowMapper mapper =
+                table.mapper(job.source().dialect(), job.target().dialect(), new ServerClock(job.target())::now);
         String sql = new SourceQuery(job.source().dialect(), table).select(shape.columns(), List.of(), shape.key());
         try (BatchReader reader = new BatchReader(job.source(), sql, shape.columns())) {
             BatchReader.Page page;
@@ -85,12 +92,21 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
             Layout layout = agenda.layout();
             TablePlan table = preparation.blueprint().plan();
             RowMapper mapper = preparation.mapper(new ServerClock(run.job().target())::now);
-            int[] sources = table.fields().stream().mapToInt(field -> field.source() == null ? -1 : layout.of(field.sourceColumn().name())).toArray();
+            int[] sources = table.fields().stream()
+                    .mapToInt(field -> field.source() == null
+                            ? -1
+                            : layout.of(field.sourceColumn().name()))
+                    .toArray();
             FirstRows first = none(run.job(), table);
             try (Intake intake = preparation.toRead(agenda, mapper)) {
                 while (intake.hasNext() && first.room(most) > 0) {
                     Intake.Page page = intake.next(first.room(most));
-                    first.add(page.rows, mapper, layout.shape, most, (row, column) -> layout.isPending(row, sources[column]));
+                    first.add(
+                            page.rows,
+                            mapper,
+                            layout.shape,
+                            most,
+                            (row, column) -> layout.isPending(row, sources[column]));
                     first.rejects.addAll(page.rejects);
                 }
             }
@@ -99,7 +115,9 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
     }
 
     private static FirstRows none(JobRun job, TablePlan table) {
-        List<String> columns = table.writtenColumns(job.target().dialect()).stream().map(Column::name).toList();
+        List<String> columns = table.writtenColumns(job.target().dialect()).stream()
+                .map(Column::name)
+                .toList();
         return new FirstRows(job.target().display(table.name()), columns, new ArrayList<>(), new ArrayList<>());
     }
 
@@ -107,7 +125,12 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
         return rejects.size() > Math.max(most, TableSpec.DEFAULT_MAX_REJECTS) ? 0 : most - rows.size();
     }
 
-    private void add(List<@Nullable Object[]> read, RowMapper mapper, RowShape shape, int most, java.util.function.BiPredicate<@Nullable Object[], Integer> isPending) {
+    private void add(
+            List<@Nullable Object[]> read,
+            RowMapper mapper,
+            RowShape shape,
+            int most,
+            java.util.function.BiPredicate<@Nullable Object[], Integer> isPending) {
         for (int i = 0; i < read.size() && room(most) > 0; i++) {
             @Nullable Object[] row = read.get(i);
             @Nullable Object[] values = mapper.template(Flag.NEW);

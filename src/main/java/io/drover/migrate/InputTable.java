@@ -1,20 +1,19 @@
 package io.drover.migrate;
 
-import io.drover.table.BatchReader;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Failures;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import io.drover.dialect.Sql;
+import io.drover.model.Column;
 import io.drover.model.TableName;
-
+import io.drover.table.BatchReader;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one query of one server, as a table of the workspace. */
 final class InputTable {
@@ -35,12 +34,20 @@ final class InputTable {
      * @param place its name in the workspace
      * @param sql selects the columns as {@link Rows#selectList} has them; null if there are no rows
      */
-    InputTable(String label, TableName place, Database database, @Nullable String sql, List<Column> columns, Dialect target) {
+    InputTable(
+            String label,
+            TableName place,
+            Database database,
+            @Nullable String sql,
+            List<Column> columns,
+            Dialect target) {
         this.label = label;
         this.place = place;
         this.database = database;
         this.sql = sql;
-        this.carriers = columns.stream().map(column -> new Carrier(column, database.dialect().isSameEngine(target))).toList();
+        this.carriers = columns.stream()
+                .map(column -> new Carrier(column, database.dialect().isSameEngine(target)))
+                .toList();
     }
 
     String label() {
@@ -62,7 +69,10 @@ final class InputTable {
 
     /** The statement that makes it, empty, with these types. */
     String definition(Function<Carrier, String> type) {
-        return "CREATE OR REPLACE TABLE " + name() + carriers.stream().map(it -> it.name() + " " + type.apply(it)).collect(Collectors.joining(", ", " (", ")"));
+        return "CREATE OR REPLACE TABLE " + name()
+                + carriers.stream()
+                        .map(it -> it.name() + " " + type.apply(it))
+                        .collect(Collectors.joining(", ", " (", ")"));
     }
 
     void create(Workspace workspace) {
@@ -72,7 +82,10 @@ final class InputTable {
 
     /** Its columns, for a query that only repeats them. */
     List<Outlet> outlets() {
-        return carriers.stream().map(it -> new Outlet(it.column().name(), it.type(), it, it.gainedZerosAs(it.type()), !it.hasLowerCaseGuids())).toList();
+        return carriers.stream()
+                .map(it -> new Outlet(
+                        it.column().name(), it.type(), it, it.gainedZerosAs(it.type()), !it.hasLowerCaseGuids()))
+                .toList();
     }
 
     /** Reads every row. Other inputs may be read meanwhile. */
@@ -80,7 +93,8 @@ final class InputTable {
         if (sql == null) {
             return;
         }
-        try (DuckDBConnection session = workspace.session(); BatchReader reader = open(sql)) {
+        try (DuckDBConnection session = workspace.session();
+                BatchReader reader = open(sql)) {
             Filler filler = new Filler(session, workspace.oddTexts());
             try {
                 reader.forEach(filler::add);
@@ -92,7 +106,8 @@ final class InputTable {
     }
 
     private BatchReader open(String query) throws SQLException {
-        return new BatchReader(database, query, carriers.stream().map(Carrier::column).toList());
+        return new BatchReader(
+                database, query, carriers.stream().map(Carrier::column).toList());
     }
 
     private final class Filler {
@@ -137,7 +152,8 @@ final class InputTable {
         void finish() {
             try {
                 appender.flush();
-                for (String change : carriers.stream().flatMap(it -> it.settle().stream()).toList()) {
+                for (String change :
+                        carriers.stream().flatMap(it -> it.settle().stream()).toList()) {
                     alter(change);
                 }
             } catch (SQLException e) {

@@ -1,26 +1,26 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import io.drover.dialect.Failures;
+import io.drover.dialect.RowReader;
 import io.drover.model.Column;
 import io.drover.model.DroverException;
-import io.drover.dialect.Failures;
-import java.util.HashSet;
-import io.drover.state.IdMap;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Predicate;
 import io.drover.model.Reject;
-import io.drover.transform.RowMapper;
-import io.drover.dialect.RowReader;
-import java.sql.SQLException;
-import java.util.Set;
 import io.drover.model.Special;
 import io.drover.model.Utf8;
 import io.drover.model.Values;
+import io.drover.state.IdMap;
+import io.drover.transform.RowMapper;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts the sorted result into pages whose rows have their ids and their parents' ids, and sets aside those that
@@ -52,7 +52,14 @@ final class Intake implements AutoCloseable {
     private @Nullable Object @Nullable [] ahead;
 
     /** A trusted link's parent is taken to arrive first, which a run that writes nothing cannot see. */
-    Intake(Agenda agenda, Blueprint blueprint, RowMapper mapper, NewIds newIds, IdMap ownIds, Predicate<Blueprint.Link> isTrusted) throws SQLException {
+    Intake(
+            Agenda agenda,
+            Blueprint blueprint,
+            RowMapper mapper,
+            NewIds newIds,
+            IdMap ownIds,
+            Predicate<Blueprint.Link> isTrusted)
+            throws SQLException {
         this.layout = agenda.layout();
         this.links = blueprint.links();
         this.mapper = mapper;
@@ -74,7 +81,8 @@ final class Intake implements AutoCloseable {
     /** After the last page, empty ones follow. */
     synchronized Page next(int mostRows) throws SQLException {
         Page page = new Page();
-        List<@Nullable Object[]> rows = read(Math.min(mostRows, Math.max(1, mostValues / layout.shape.columns().size())));
+        List<@Nullable Object[]> rows = read(Math.min(
+                mostRows, Math.max(1, mostValues / layout.shape.columns().size())));
         page.read = rows.size();
         page.tier = rows.isEmpty() ? 0 : layout.tierOf(rows.get(0));
         if (page.tier > 0) {
@@ -106,10 +114,13 @@ final class Intake implements AutoCloseable {
             @Nullable Object[] following = reader.next();
             ahead = following;
             boolean isFull = rows.size() >= mostRows || bytes >= mostBytes;
-            if (following == null || layout.tierOf(following) != layout.tierOf(row) || (isFull && !layout.haveOneKey(row, following))) {
+            if (following == null
+                    || layout.tierOf(following) != layout.tierOf(row)
+                    || (isFull && !layout.haveOneKey(row, following))) {
                 break;
             } else if (rows.size() > mostRows + MOST_WITH_ONE_KEY) {
-                throw new DroverException("More than " + MOST_WITH_ONE_KEY + " rows have the key " + layout.showKey(row) + ": correct the join, or \"key\".");
+                throw new DroverException("More than " + MOST_WITH_ONE_KEY + " rows have the key " + layout.showKey(row)
+                        + ": correct the join, or \"key\".");
             }
         }
         return rows;
@@ -119,7 +130,9 @@ final class Intake implements AutoCloseable {
     private void lookUpOwnRows(List<@Nullable Object[]> rows, long tier) throws SQLException {
         Set<Utf8> keys = new HashSet<>();
         for (@Nullable Object[] row : rows) {
-            IntStream.of(layout.missingParents).filter(i -> row[i] instanceof Utf8).forEach(i -> keys.add((Utf8) row[i]));
+            IntStream.of(layout.missingParents)
+                    .filter(i -> row[i] instanceof Utf8)
+                    .forEach(i -> keys.add((Utf8) row[i]));
             if (tier == Agenda.RELINKED && row[layout.keyText] instanceof Utf8 key) {
                 keys.add(key);
             }
@@ -133,7 +146,9 @@ final class Intake implements AutoCloseable {
             for (int i = 0; i < links.size(); i++) {
                 if (links.get(i).toOwnRows() && tier == Agenda.UNLINKED) {
                     unlink(row, i);
-                } else if (links.get(i).toOwnRows() && row[layout.missingParents[i]] instanceof Utf8 key && found.containsKey(key)) {
+                } else if (links.get(i).toOwnRows()
+                        && row[layout.missingParents[i]] instanceof Utf8 key
+                        && found.containsKey(key)) {
                     row[layout.parentIds[i]] = found.get(key);
                     row[layout.missingParents[i]] = null;
                 }
@@ -144,7 +159,9 @@ final class Intake implements AutoCloseable {
     private void unlink(@Nullable Object[] row, int link) {
         String column = links.get(link).column();
         for (String name : column == null ? links.get(link).oldKey() : List.of(column)) {
-            layout.find(name).filter(position -> IntStream.of(layout.key).noneMatch(position::equals)).ifPresent(position -> row[position] = null);
+            layout.find(name)
+                    .filter(position -> IntStream.of(layout.key).noneMatch(position::equals))
+                    .ifPresent(position -> row[position] = null);
         }
         row[layout.missingParents[link]] = null;
     }
@@ -152,13 +169,18 @@ final class Intake implements AutoCloseable {
     private RowMapper.@Nullable Fault fault(@Nullable Object[] row) {
         for (int position : layout.key) {
             if (row[position] == null || (row[position] instanceof Special special && !special.writable())) {
-                return new RowMapper.Fault(layout.shape.columns().get(position).name(), "the key is " + (row[position] instanceof Special odd ? odd.reason() : "NULL"));
+                return new RowMapper.Fault(
+                        layout.shape.columns().get(position).name(),
+                        "the key is " + (row[position] instanceof Special odd ? odd.reason() : "NULL"));
             }
         }
         for (int i = 0; i < links.size(); i++) {
             Object parent = row[layout.missingParents[i]];
             if (parent != null && !isOwnParent(row, i) && !isTrusted.test(links.get(i))) {
-                return new RowMapper.Fault(links.get(i).name(), "the job " + links.get(i).parent().name() + " has written no parent with the key " + Values.show(parent));
+                return new RowMapper.Fault(
+                        links.get(i).name(),
+                        "the job " + links.get(i).parent().name() + " has written no parent with the key "
+                                + Values.show(parent));
             }
         }
         return null;
@@ -170,11 +192,15 @@ final class Intake implements AutoCloseable {
 
     /** Rows with one key, or one with a fault. Those that the job leaves out anyway are no cause for a reject. */
     private void screen(List<@Nullable Object[]> rows, Page page) {
-        List<@Nullable Object[]> kept = rows.stream().filter(row -> !mapper.skips(row)).toList();
+        List<@Nullable Object[]> kept =
+                rows.stream().filter(row -> !mapper.skips(row)).toList();
         page.skipped += rows.size() - kept.size();
         for (@Nullable Object[] row : kept) {
-            RowMapper.Fault fault = kept.size() == 1 ? fault(row) : new RowMapper.Fault(
-                    layout.shape.key().stream().map(Column::name).collect(Collectors.joining(", ")), kept.size() + " rows of the query have this key, so none was written");
+            RowMapper.Fault fault = kept.size() == 1
+                    ? fault(row)
+                    : new RowMapper.Fault(
+                            layout.shape.key().stream().map(Column::name).collect(Collectors.joining(", ")),
+                            kept.size() + " rows of the query have this key, so none was written");
             if (fault == null) {
                 page.rows.add(row);
             } else {
@@ -184,7 +210,8 @@ final class Intake implements AutoCloseable {
     }
 
     private void number(List<@Nullable Object[]> rows) throws SQLException {
-        List<@Nullable Object[]> unnumbered = rows.stream().filter(row -> row[layout.id] == null).toList();
+        List<@Nullable Object[]> unnumbered =
+                rows.stream().filter(row -> row[layout.id] == null).toList();
         long[] ids = newIds.take(unnumbered.size());
         for (int i = 0; i < ids.length; i++) {
             unnumbered.get(i)[layout.id] = ids[i];

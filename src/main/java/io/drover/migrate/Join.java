@@ -1,35 +1,34 @@
 package io.drover.migrate;
 
-import java.util.LinkedHashMap;
-
-import java.util.ArrayList;
-import io.drover.model.Column;
-import java.sql.Connection;
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
-import io.drover.model.DroverException;
-import java.util.HashSet;
 import io.drover.job.Job;
-import io.drover.model.Kind;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
 import io.drover.job.Migration;
+import io.drover.job.TablePattern;
+import io.drover.job.TableSpec;
+import io.drover.model.Column;
+import io.drover.model.DroverException;
+import io.drover.model.Kind;
 import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Set;
-import io.drover.plan.SourceQuery;
-import java.sql.Statement;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.job.TablePattern;
+import io.drover.plan.SourceQuery;
 import io.drover.plan.TablePlan;
-import io.drover.job.TableSpec;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's query, with its inputs. Without {@code inputs} the source runs the query, and its result is the only input;
@@ -57,7 +56,9 @@ final class Join {
             this.query = "SELECT * FROM " + addWhole(run.job().source(), spec).name();
         } else {
             String text = Objects.requireNonNull(spec.query());
-            this.query = spec.where() == null ? text : "SELECT * FROM " + SourceQuery.enclosed(text) + " WHERE " + SourceQuery.enclosed(spec.where());
+            this.query = spec.where() == null
+                    ? text
+                    : "SELECT * FROM " + SourceQuery.enclosed(text) + " WHERE " + SourceQuery.enclosed(spec.where());
             this.syntax = new JoinSyntax(workspace, text);
             this.ordered = syntax.isOrdered();
             for (TableName table : syntax.tables()) {
@@ -67,7 +68,8 @@ final class Join {
     }
 
     private InputTable addWhole(Database source, TableSpec spec) throws SQLException {
-        Predicate<Column> isReadable = column -> column.kind() != Kind.UNSUPPORTED || spec.mapping().drop().stream().noneMatch(column.name()::equalsIgnoreCase);
+        Predicate<Column> isReadable = column -> column.kind() != Kind.UNSUPPORTED
+                || spec.mapping().drop().stream().noneMatch(column.name()::equalsIgnoreCase);
         TableName name = new TableName(InputTable.HOME, "drover_rows");
         if (spec.query() == null) {
             Table table = Catalogs.tableOrView(source, TablePattern.parse(spec.pattern()));
@@ -83,31 +85,60 @@ final class Join {
         TableName name = table.schema().isEmpty() ? new TableName(InputTable.HOME, table.name()) : table;
         String label = table.schema().isEmpty() ? table.name() : table.toString();
         Database source = run.job().source();
-        Migration.Input input = run.job().job().migration().inputs().stream().filter(it -> it.name().equalsIgnoreCase(label)).findFirst().orElse(null);
+        Migration.Input input = run.job().job().migration().inputs().stream()
+                .filter(it -> it.name().equalsIgnoreCase(label))
+                .findFirst()
+                .orElse(null);
         TablePattern pattern = new TablePattern(table.schema().isEmpty() ? null : table.schema(), table.name());
         if (inputs.stream().anyMatch(it -> it.label().equalsIgnoreCase(label))) {
             return;
-        } else if (input == null && (!parsed.defines(table) || Catalogs.find(source, pattern).isPresent())) {
+        } else if (input == null
+                && (!parsed.defines(table) || Catalogs.find(source, pattern).isPresent())) {
             addTable(label, name, source, Catalogs.tableOrView(source, pattern), null, parsed::mayUse);
         } else if (input != null && input.query() != null) {
             addQuery(label, name, run.databases().apply(input.from()), input.query(), null, parsed::mayUse);
         } else if (input != null) {
             Database database = run.databases().apply(input.from());
-            addTable(label, name, database, Catalogs.tableOrView(database, TablePattern.parse(Objects.requireNonNull(input.table()))), null, parsed::mayUse);
+            addTable(
+                    label,
+                    name,
+                    database,
+                    Catalogs.tableOrView(database, TablePattern.parse(Objects.requireNonNull(input.table()))),
+                    null,
+                    parsed::mayUse);
         }
     }
 
-    private InputTable addTable(String label, TableName name, Database database, Table table, @Nullable String where, Predicate<Column> wanted) {
+    private InputTable addTable(
+            String label,
+            TableName name,
+            Database database,
+            Table table,
+            @Nullable String where,
+            Predicate<Column> wanted) {
         List<Column> columns = chosen(label, table.columns(), wanted);
-        String sql = "SELECT " + database.dialect().rows().selectList(columns) + " FROM " + database.syntax().from(table.name())
-                + (where == null ? "" : " WHERE " + SourceQuery.enclosed(where));
+        String sql = "SELECT " + database.dialect().rows().selectList(columns) + " FROM "
+                + database.syntax().from(table.name()) + (where == null ? "" : " WHERE " + SourceQuery.enclosed(where));
         return add(new InputTable(label, name, database, sql, columns, target));
     }
 
-    private InputTable addQuery(String label, TableName name, Database database, String sql, @Nullable String where, Predicate<Column> wanted) throws SQLException {
+    private InputTable addQuery(
+            String label,
+            TableName name,
+            Database database,
+            String sql,
+            @Nullable String where,
+            Predicate<Column> wanted)
+            throws SQLException {
         QueryText text = QueryText.of(sql, database.syntax());
         List<Column> columns = chosen(label, Catalogs.columns(database, text), wanted);
-        return add(new InputTable(label, name, database, text.select(database.dialect().rows().selectList(columns), where, database.syntax()), columns, target));
+        return add(new InputTable(
+                label,
+                name,
+                database,
+                text.select(database.dialect().rows().selectList(columns), where, database.syntax()),
+                columns,
+                target));
     }
 
     private InputTable add(InputTable input) {
@@ -122,11 +153,17 @@ final class Join {
         all.stream().filter(wanted.negate()).forEach(column -> leftOut.add(Names.lower(column.name())));
         for (Column column : columns) {
             if (column.kind() == Kind.UNSUPPORTED) {
-                throw new DroverException("Column " + column.name() + " of " + label + " has the type " + column.declaration()
-                        + ", which Drover cannot read exactly: leave it out, or convert it in a query of its connection.");
+                throw new DroverException(
+                        "Column " + column.name() + " of " + label + " has the type " + column.declaration()
+                                + ", which Drover cannot read exactly: leave it out, or convert it in a query of its connection.");
             }
         }
-        return columns.isEmpty() ? all.stream().filter(column -> column.kind() != Kind.UNSUPPORTED).limit(1).toList() : columns;
+        return columns.isEmpty()
+                ? all.stream()
+                        .filter(column -> column.kind() != Kind.UNSUPPORTED)
+                        .limit(1)
+                        .toList()
+                : columns;
     }
 
     List<InputTable> inputs() {
@@ -136,9 +173,15 @@ final class Join {
     /** Once they are loaded, the rows of each input. Those of the tables that the source has joined are counted there. */
     Map<String, Long> rowsIn(Database source, @Nullable String sourceQuery) throws SQLException {
         Map<String, Long> rows = new LinkedHashMap<>();
-        for (TablePattern name : syntax == null && sourceQuery != null ? QueryText.tablesIn(sourceQuery) : List.<TablePattern>of()) {
+        for (TablePattern name :
+                syntax == null && sourceQuery != null ? QueryText.tablesIn(sourceQuery) : List.<TablePattern>of()) {
             for (TableName table : Catalogs.name(source, name).stream().toList()) {
-                rows.put(source.display(table), source.query("SELECT COUNT(*) AS found FROM " + source.syntax().from(table)).get(0).number("found"));
+                rows.put(
+                        source.display(table),
+                        source.query("SELECT COUNT(*) AS found FROM "
+                                        + source.syntax().from(table))
+                                .get(0)
+                                .number("found"));
             }
         }
         if (rows.isEmpty()) {
@@ -172,18 +215,27 @@ final class Join {
         if (syntax == null) {
             return inputs.get(0).outlets();
         }
-        List<Carrier> carriers = inputs.stream().flatMap(input -> input.carriers().stream()).toList();
+        List<Carrier> carriers =
+                inputs.stream().flatMap(input -> input.carriers().stream()).toList();
         List<Map.Entry<String, String>> columns = Catalogs.distinct(workspace.get(this::describe), Map.Entry::getKey);
         List<Map.Entry<String, String>> traced = trace(carriers);
-        boolean upperCase = carriers.stream().anyMatch(it -> it.column().kind() == Kind.UUID) && carriers.stream().noneMatch(Carrier::hasLowerCaseGuids);
+        boolean upperCase = carriers.stream().anyMatch(it -> it.column().kind() == Kind.UUID)
+                && carriers.stream().noneMatch(Carrier::hasLowerCaseGuids);
         List<Outlet> outlets = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             String type = columns.get(i).getValue();
-            Matcher tag = Pattern.compile("ENUM\\('drover (\\d+)'\\)").matcher(traced.isEmpty() ? "" : traced.get(i).getValue());
-            Carrier origin = type.equals("VARCHAR") && tag.matches() ? carriers.get(Integer.parseInt(tag.group(1))) : null;
+            Matcher tag = Pattern.compile("ENUM\\('drover (\\d+)'\\)")
+                    .matcher(traced.isEmpty() ? "" : traced.get(i).getValue());
+            Carrier origin =
+                    type.equals("VARCHAR") && tag.matches() ? carriers.get(Integer.parseInt(tag.group(1))) : null;
             // A recursion has the types of its first step, though its texts may grow.
             boolean mayGrow = origin != null && origin.column().kind() == Kind.TEXT && syntax.isRecursive();
-            outlets.add(new Outlet(columns.get(i).getKey(), type, mayGrow ? null : origin, carriers.stream().anyMatch(it -> it.gainedZerosAs(type)), upperCase));
+            outlets.add(new Outlet(
+                    columns.get(i).getKey(),
+                    type,
+                    mayGrow ? null : origin,
+                    carriers.stream().anyMatch(it -> it.gainedZerosAs(type)),
+                    upperCase));
         }
         return outlets;
     }
@@ -206,7 +258,8 @@ final class Join {
     private List<Map.Entry<String, String>> trace(List<Carrier> carriers) {
         workspace.execute("BEGIN");
         try {
-            inputs.forEach(input -> workspace.execute(input.definition(it -> it.isText() ? "ENUM('drover " + carriers.indexOf(it) + "')" : it.type())));
+            inputs.forEach(input -> workspace.execute(
+                    input.definition(it -> it.isText() ? "ENUM('drover " + carriers.indexOf(it) + "')" : it.type())));
             return workspace.get(this::describe);
         } catch (DroverException e) {
             // The query does to a text what cannot be done to such a type. Its results then count as plain text.
@@ -218,9 +271,14 @@ final class Join {
 
     /** What the user should know of how the query saw its inputs. */
     List<String> notes() {
-        return syntax == null ? List.of() : inputs.stream()
-                .flatMap(input -> input.carriers().stream().flatMap(carrier -> carrier.whyText().stream().map(why ->
-                        "The query sees column " + carrier.column().name() + " of " + input.label() + " as text, since no type of DuckDB holds " + why + " exactly.")))
-                .toList();
+        return syntax == null
+                ? List.of()
+                : inputs.stream()
+                        .flatMap(input -> input.carriers().stream()
+                                .flatMap(carrier -> carrier.whyText().stream()
+                                        .map(why -> "The query sees column "
+                                                + carrier.column().name() + " of " + input.label()
+                                                + " as text, since no type of DuckDB holds " + why + " exactly.")))
+                        .toList();
     }
 }

@@ -1,12 +1,12 @@
 package io.drover.migrate;
 
-import java.util.stream.IntStream;
+import io.drover.model.StoredValues;
+import io.drover.table.RowShape;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.drover.table.RowShape;
-import io.drover.model.StoredValues;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Where things stand in a migration's row: first the columns that the mapper reads, and then what only this mode does. */
 final class Layout {
@@ -38,13 +38,20 @@ final class Layout {
         this.keyText = next;
         this.stored = next + 1;
         this.tier = next + 2;
-        this.parentIds = links.stream().mapToInt(link -> link.column() == null ? -1 : find(link.column()).orElse(next + 3)).toArray();
-        this.missingParents = IntStream.range(0, links.size()).map(i -> next + 4 + i).toArray();
+        this.parentIds = links.stream()
+                .mapToInt(
+                        link -> link.column() == null ? -1 : find(link.column()).orElse(next + 3))
+                .toArray();
+        this.missingParents =
+                IntStream.range(0, links.size()).map(i -> next + 4 + i).toArray();
         this.width = next + 4 + links.size();
     }
 
     Optional<Integer> find(String column) {
-        return IntStream.range(0, shape.columns().size()).filter(i -> shape.columns().get(i).name().equals(column)).boxed().findFirst();
+        return IntStream.range(0, shape.columns().size())
+                .filter(i -> shape.columns().get(i).name().equals(column))
+                .boxed()
+                .findFirst();
     }
 
     int of(String column) {
@@ -70,7 +77,9 @@ final class Layout {
 
     /** Whether the value at this position only stands for an id that has not been given yet. */
     boolean isPending(@Nullable Object[] row, int position) {
-        return position >= 0 && ((position == id && row[stored] == null)
-                || IntStream.range(0, parentIds.length).anyMatch(i -> parentIds[i] == position && row[missingParents[i]] != null));
+        return position >= 0
+                && ((position == id && row[stored] == null)
+                        || IntStream.range(0, parentIds.length)
+                                .anyMatch(i -> parentIds[i] == position && row[missingParents[i]] != null));
     }
 }

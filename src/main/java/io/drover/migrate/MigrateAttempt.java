@@ -1,28 +1,28 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.drover.apply.Breaker;
+import io.drover.apply.JobRun;
+import io.drover.apply.Retries;
+import io.drover.apply.TableReport;
+import io.drover.dialect.Failures;
+import io.drover.job.TableSpec;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
-import io.drover.dialect.Failures;
 import io.drover.model.Flag;
-import java.util.stream.IntStream;
-import io.drover.apply.JobRun;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.drover.sync.Pairing;
-import io.drover.apply.Retries;
-import java.sql.SQLException;
-import io.drover.state.ServerClock;
-import java.util.stream.Stream;
+import io.drover.model.Tally;
 import io.drover.plan.TablePlan;
-import io.drover.apply.TableReport;
-import io.drover.job.TableSpec;
+import io.drover.state.ServerClock;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
-import io.drover.model.Tally;
+import io.drover.sync.Pairing;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a migration. It keeps no checkpoint but the rows and their ids: the next pass finds what is left to do. */
 final class MigrateAttempt implements AutoCloseable {
@@ -62,7 +62,10 @@ final class MigrateAttempt implements AutoCloseable {
             preparation = new Preparation(run, states);
             Blueprint blueprint = preparation.blueprint();
             TableState state = states.of(blueprint.plan().name());
-            if (job.onlyIfChanged() && blueprint.plan().existing() != null && state.holds(blueprint.digest()) && state.phase() == TableState.Phase.DONE) {
+            if (job.onlyIfChanged()
+                    && blueprint.plan().existing() != null
+                    && state.holds(blueprint.digest())
+                    && state.phase() == TableState.Phase.DONE) {
                 report.end(TableReport.Outcome.SKIPPED);
                 return;
             } else if (state.phase() == TableState.Phase.PUBLISHING) {
@@ -83,19 +86,29 @@ final class MigrateAttempt implements AutoCloseable {
         Preparation prepared = preparation;
         if (prepared != null && report.outcome() == TableReport.Outcome.RUNNING) {
             breaker.attempt(() -> {
-                prepared.join().rowsIn(job.source(), job.job().tables().get(0).query()).forEach(report::input);
+                prepared.join()
+                        .rowsIn(job.source(), job.job().tables().get(0).query())
+                        .forEach(report::input);
                 prepared.join().notes().forEach(report::note);
                 Agenda agenda = prepared.agenda();
                 TablePlan plan = prepared.blueprint().plan();
                 plan.notes(job.target().dialect()).forEach(report::note);
-                Pairing pairing = new Pairing(plan, plan.keyFields(), false, job.source(), job.target(), new ServerClock(job.target())::now);
+                Pairing pairing = new Pairing(
+                        plan, plan.keyFields(), false, job.source(), job.target(), new ServerClock(job.target())::now);
                 if (ledger != null) {
                     ledger.prepare(prepared.blueprint(), prepared.ids());
                 }
-                Intake rows = ledger != null ? prepared.toWrite(agenda, pairing.mapper()) : prepared.toRead(agenda, pairing.mapper());
+                Intake rows = ledger != null
+                        ? prepared.toWrite(agenda, pairing.mapper())
+                        : prepared.toRead(agenda, pairing.mapper());
                 intake = rows;
-                IntStream.range(0, agenda.isTiered() ? 1 : most).forEach(i ->
-                        workers.add(new MigrateWorker(rows, new Judge(pairing, rows.layout(), prepared.targetHasRows()), ledger, report, breaker)));
+                IntStream.range(0, agenda.isTiered() ? 1 : most)
+                        .forEach(i -> workers.add(new MigrateWorker(
+                                rows,
+                                new Judge(pairing, rows.layout(), prepared.targetHasRows()),
+                                ledger,
+                                report,
+                                breaker)));
             });
         }
         return workers;
@@ -140,7 +153,9 @@ final class MigrateAttempt implements AutoCloseable {
 
     @Override
     public void close() {
-        Stream.<@Nullable AutoCloseable>of(intake, preparation, ledger).filter(Objects::nonNull).forEach(Failures::closeQuietly);
+        Stream.<@Nullable AutoCloseable>of(intake, preparation, ledger)
+                .filter(Objects::nonNull)
+                .forEach(Failures::closeQuietly);
     }
 
     @Override

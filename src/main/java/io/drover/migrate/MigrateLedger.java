@@ -1,30 +1,30 @@
 package io.drover.migrate;
 
-import io.drover.state.Claim;
-import java.sql.Connection;
 import io.drover.apply.Counters;
+import io.drover.apply.Retries;
+import io.drover.apply.TableReport;
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
+import io.drover.dialect.Sql;
+import io.drover.model.Reject;
+import io.drover.model.Table;
+import io.drover.model.Utf8;
+import io.drover.plan.Planner;
+import io.drover.plan.TablePlan;
+import io.drover.state.Claim;
 import io.drover.state.IdMap;
+import io.drover.state.Ranges;
+import io.drover.state.Rejects;
+import io.drover.state.Run;
+import io.drover.state.StateSchema;
+import io.drover.state.TableState;
+import io.drover.state.TableStates;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.drover.plan.Planner;
-import io.drover.state.Ranges;
-import io.drover.model.Reject;
-import io.drover.state.Rejects;
-import io.drover.apply.Retries;
-import io.drover.state.Run;
-import java.sql.SQLException;
-import io.drover.dialect.Sql;
-import io.drover.state.StateSchema;
-import io.drover.model.Table;
-import io.drover.plan.TablePlan;
-import io.drover.apply.TableReport;
-import io.drover.state.TableState;
-import io.drover.state.TableStates;
-import io.drover.model.Utf8;
 
 /** What a migration keeps in the target for the table that it has claimed. */
 final class MigrateLedger implements AutoCloseable {
@@ -51,9 +51,13 @@ final class MigrateLedger implements AutoCloseable {
             retries.rememberClaimed(claim.before());
             if (claim.before().phase() == TableState.Phase.LOADING) {
                 // The rows of a copy that was interrupted will be out of date once this has run.
-                Failures.closeQuietly(() -> target.run(connection -> Sql.execute(connection, target.dialect().ddl().dropTable(claim.staging()))));
+                Failures.closeQuietly(() -> target.run(connection ->
+                        Sql.execute(connection, target.dialect().ddl().dropTable(claim.staging()))));
             }
-            target.transaction(connection -> claim.beginSync(connection, Planner.sourceLabel(migration.job().source(), plan.source().name()), blueprint.digest()));
+            target.transaction(connection -> claim.beginSync(
+                    connection,
+                    Planner.sourceLabel(migration.job().source(), plan.source().name()),
+                    blueprint.digest()));
         } catch (SQLException | RuntimeException e) {
             run.close();
             throw e;
@@ -73,7 +77,9 @@ final class MigrateLedger implements AutoCloseable {
         if (plan.existing() == null) {
             Ddl ddl = target.dialect().ddl();
             String schema = plan.name().schema();
-            boolean lacksSchema = ddl.hasSchemas() && !schema.equals(target.facts().schema()) && !target.dialect().catalog().schemas(target::query).contains(schema);
+            boolean lacksSchema = ddl.hasSchemas()
+                    && !schema.equals(target.facts().schema())
+                    && !target.dialect().catalog().schemas(target::query).contains(schema);
             target.run(connection -> {
                 Sql.execute(connection, lacksSchema ? List.of(ddl.createSchema(schema)) : List.of());
                 Sql.execute(connection, ddl.createTable(plan.target()));
@@ -90,7 +96,8 @@ final class MigrateLedger implements AutoCloseable {
     }
 
     void complete(TablePlan plan, TableReport report) throws SQLException {
-        Table table = Objects.requireNonNull(target.describe(List.of(plan.name())).get(plan.name()));
+        Table table =
+                Objects.requireNonNull(target.describe(List.of(plan.name())).get(plan.name()));
         TablePlan now = new TablePlan(plan.spec(), plan.source(), plan.fields(), table, table, true, List.of());
         target.run(connection -> new Counters(target, now, report).advance(connection, plan.name()));
         target.transaction(connection -> {

@@ -1,16 +1,16 @@
 package io.drover.migrate;
 
-import io.drover.apply.ApplyRoutes;
-import org.apache.camel.Exchange;
-import java.util.concurrent.ExecutorService;
-import io.drover.apply.Retries;
-import org.apache.camel.builder.RouteBuilder;
-
 import static io.drover.apply.Exchanges.bodyOf;
 import static io.drover.apply.Exchanges.computed;
 import static io.drover.apply.Exchanges.failureOf;
 import static io.drover.apply.Exchanges.keep;
 import static io.drover.apply.Exchanges.kept;
+
+import io.drover.apply.ApplyRoutes;
+import io.drover.apply.Retries;
+import java.util.concurrent.ExecutorService;
+import org.apache.camel.Exchange;
+import org.apache.camel.builder.RouteBuilder;
 
 /** {@code mode: migrate}. The inputs are read side by side and joined; then workers take turns at the result. */
 public final class MigrateRoutes extends RouteBuilder {

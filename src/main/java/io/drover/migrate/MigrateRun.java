@@ -1,16 +1,16 @@
 package io.drover.migrate;
 
+import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
-import java.util.function.Function;
-import io.drover.state.IdMap;
 import io.drover.job.Job;
-import io.drover.apply.JobRun;
-import io.drover.model.Json;
-import java.util.List;
-import io.drover.model.Names;
-import java.util.Objects;
 import io.drover.job.TableSpec;
+import io.drover.model.Json;
+import io.drover.model.Names;
+import io.drover.state.IdMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * The body of the Exchange that runs a migration.
@@ -28,11 +28,19 @@ public record MigrateRun(JobRun job, boolean writes, List<Job> folder, Function<
 
     static String mapId(Job job) {
         TableSpec spec = job.tables().get(0);
-        return Names.digest(Names.lower(Json.write(List.of(job.name(), Objects.requireNonNullElse(spec.target(), spec.pattern()), spec.sync().key()))), 12);
+        return Names.digest(
+                Names.lower(Json.write(List.of(
+                        job.name(),
+                        Objects.requireNonNullElse(spec.target(), spec.pattern()),
+                        spec.sync().key()))),
+                12);
     }
 
     Job parent(String name) {
-        return folder.stream().filter(other -> other.answersTo(name)).findFirst().orElseThrow();
+        return folder.stream()
+                .filter(other -> other.answersTo(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Override

@@ -1,29 +1,29 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Collections;
-import io.drover.model.Column;
-import java.sql.Connection;
-import io.drover.model.Counter;
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
-import java.util.List;
-import java.util.stream.LongStream;
-import io.drover.model.Names;
-import io.drover.job.NewId;
-import java.util.Objects;
-import java.sql.ResultSet;
 import io.drover.dialect.Row;
-import java.sql.SQLException;
-import io.drover.model.Sequence;
 import io.drover.dialect.Sql;
-import java.sql.Statement;
-import java.util.stream.Stream;
-import io.drover.model.TableName;
+import io.drover.job.NewId;
 import io.drover.job.TablePattern;
+import io.drover.model.Column;
+import io.drover.model.Counter;
+import io.drover.model.DroverException;
+import io.drover.model.Names;
+import io.drover.model.Sequence;
+import io.drover.model.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Gives out ids that no row has, and that no later insert of an application will get. */
 @FunctionalInterface
@@ -46,21 +46,34 @@ interface NewIds {
      * @param taken the least and the greatest id that the job has ever given, whose rows may be gone and come back
      * @param needed counts the rows that have no id
      */
-    static NewIds of(NewId source, Database target, TableName table, String column, Row taken, java.util.function.LongSupplier needed) throws SQLException {
+    static NewIds of(
+            NewId source,
+            Database target,
+            TableName table,
+            String column,
+            Row taken,
+            java.util.function.LongSupplier needed)
+            throws SQLException {
         if (source instanceof NewId.FromSequence sequence) {
             return drawing(target, sequence.name(), taken);
         }
-        Column id = Objects.requireNonNull(target.describe(List.of(table)).get(table)).column(column);
+        Column id = Objects.requireNonNull(target.describe(List.of(table)).get(table))
+                .column(column);
         Counter own = id.identity();
         if (own == null && source instanceof NewId.FromIdentity) {
-            throw new DroverException("Column " + column + " of " + table + " does not number itself: give it a \"sequence\" or a \"counter\".");
+            throw new DroverException("Column " + column + " of " + table
+                    + " does not number itself: give it a \"sequence\" or a \"counter\".");
         }
         long step = source instanceof NewId.FromIdentity && own != null ? own.increment() : 1;
         String quoted = target.syntax().quote(column);
-        Row present = target.query("SELECT MIN(" + quoted + ") AS least_id, MAX(" + quoted + ") AS greatest_id FROM " + target.syntax().from(table)).get(0);
+        Row present = target.query("SELECT MIN(" + quoted + ") AS least_id, MAX(" + quoted + ") AS greatest_id FROM "
+                        + target.syntax().from(table))
+                .get(0);
         String end = step > 0 ? "greatest_id" : "least_id";
         List<Long> firsts = new ArrayList<>();
-        Stream.of(present, taken).filter(it -> it.optional(end).isPresent()).forEach(it -> firsts.add(Math.addExact(it.number(end), step)));
+        Stream.of(present, taken)
+                .filter(it -> it.optional(end).isPresent())
+                .forEach(it -> firsts.add(Math.addExact(it.number(end), step)));
         Stream.ofNullable(own).forEach(it -> firsts.add(it.next()));
         if (source instanceof NewId.FromCounter counter) {
             firsts.add(counter.start());
@@ -72,19 +85,26 @@ interface NewIds {
             String restart = target.dialect().ddl().restartIdentity(table, id, next.get() + reserved * step);
             target.run(connection -> Sql.execute(connection, restart));
         }
-        return count -> LongStream.iterate(next.getAndAdd(count * step), it -> Math.addExact(it, step)).limit(count).toArray();
+        return count -> LongStream.iterate(next.getAndAdd(count * step), it -> Math.addExact(it, step))
+                .limit(count)
+                .toArray();
     }
 
     /** A sequence that was restarted gives ids again that the map still has. They are passed over. */
     private static NewIds drawing(Database target, String name, Row taken) throws SQLException {
         Ddl ddl = target.dialect().ddl();
         if (!ddl.hasSequences()) {
-            throw new DroverException(target.facts().product() + " has no sequences: take the ids from \"identity\" or \"counter\".");
+            throw new DroverException(
+                    target.facts().product() + " has no sequences: take the ids from \"identity\" or \"counter\".");
         }
         TablePattern pattern = TablePattern.parse(name);
         String schema = Catalogs.schema(target, pattern);
-        TableName sequence = Names.find(target.dialect().catalog().sequences(target::query, schema), it -> it.name().name(), pattern.name())
-                .map(Sequence::name).orElse(new TableName(schema, target.syntax().legalName(pattern.name())));
+        TableName sequence = Names.find(
+                        target.dialect().catalog().sequences(target::query, schema),
+                        it -> it.name().name(),
+                        pattern.name())
+                .map(Sequence::name)
+                .orElse(new TableName(schema, target.syntax().legalName(pattern.name())));
         long least = taken.optional("least_id").isPresent() ? taken.number("least_id") : Long.MAX_VALUE;
         long greatest = taken.number("greatest_id");
         return count -> {
@@ -101,16 +121,21 @@ interface NewIds {
     }
 
     private static long[] draw(Database target, TableName sequence, int count) throws SQLException {
-        try (Connection connection = target.session(); Statement statement = Sql.statement(connection)) {
+        try (Connection connection = target.session();
+                Statement statement = Sql.statement(connection)) {
             statement.setFetchSize(count);
             LongStream.Builder ids = LongStream.builder();
-            for (ResultSet results = statement.executeQuery(target.dialect().ddl().nextValues(sequence, count)); results.next(); ) {
+            for (ResultSet results =
+                            statement.executeQuery(target.dialect().ddl().nextValues(sequence, count));
+                    results.next(); ) {
                 ids.add(results.getLong(1));
             }
             return ids.build().toArray();
         } catch (SQLException e) {
-            throw new DroverException("Cannot take ids from the sequence " + target.display(sequence) + " (" + Failures.describe(e)
-                    + "): check its name, and the login's rights.", e);
+            throw new DroverException(
+                    "Cannot take ids from the sequence " + target.display(sequence) + " (" + Failures.describe(e)
+                            + "): check its name, and the login's rights.",
+                    e);
         }
     }
 }

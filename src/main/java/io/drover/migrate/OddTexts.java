@@ -1,12 +1,12 @@
 package io.drover.migrate;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.drover.model.DroverException;
+import io.drover.model.Special;
+import io.drover.model.Utf8;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import io.drover.model.Special;
-import io.drover.model.Utf8;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Texts that UTF-8 cannot hold. Each passes through the workspace as a token, which no real text can be. */
 final class OddTexts {
@@ -21,7 +21,8 @@ final class OddTexts {
 
     synchronized String token(Special text) {
         if (tokens.size() >= MOST) {
-            throw new DroverException("The inputs have more than " + MOST + " texts that are not Unicode: mend them at the source.");
+            throw new DroverException(
+                    "The inputs have more than " + MOST + " texts that are not Unicode: mend them at the source.");
         }
         String token = tokens.computeIfAbsent(text, key -> mark + texts.size() + "\uFDD1");
         texts.put(token, text);

@@ -1,20 +1,20 @@
 package io.drover.migrate;
 
-import java.math.BigDecimal;
 import io.drover.dialect.Declaration;
-import io.drover.model.Kind;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
-import java.math.RoundingMode;
 import io.drover.dialect.Rows;
+import io.drover.model.Kind;
 import io.drover.model.Special;
 import io.drover.model.Utf8;
 import io.drover.model.ValueType;
 import io.drover.model.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.ResultSet;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one column leaves the workspace, as the value that went in or that the query has made.
@@ -40,7 +40,10 @@ record Outlet(String name, String held, @Nullable Carrier origin, boolean shorte
             case "tinyint", "smallint", "integer", "utinyint", "usmallint" -> ValueType.integer(32);
             case "bigint", "uinteger" -> ValueType.integer(64);
             case "ubigint", "hugeint", "uhugeint" -> ValueType.decimal(Carrier.MOST_DIGITS, 0);
-            case "decimal" -> shortest ? ValueType.of(Kind.DECIMAL) : ValueType.decimal(declaration.number(0, 0), declaration.number(1, 0));
+            case "decimal" ->
+                shortest
+                        ? ValueType.of(Kind.DECIMAL)
+                        : ValueType.decimal(declaration.number(0, 0), declaration.number(1, 0));
             case "blob" -> ValueType.binary(0);
             case "time" -> ValueType.temporal(Kind.TIME, 6);
             case "timestamp", "timestamp_s", "timestamp_ms" -> ValueType.temporal(Kind.TIMESTAMP, 6);
@@ -61,7 +64,8 @@ record Outlet(String name, String held, @Nullable Carrier origin, boolean shorte
     /** What to select for {@link #getter}. Bytes and counts cost the driver least, and know no calendar or zone. */
     String select(String column) {
         if (isCounted()) {
-            return "CASE WHEN isfinite(%s) THEN epoch_us(%<s) WHEN %<s = 'infinity' THEN %d WHEN %1$s IS NOT NULL THEN -%2$d END".formatted(column, Long.MAX_VALUE);
+            return "CASE WHEN isfinite(%s) THEN epoch_us(%<s) WHEN %<s = 'infinity' THEN %d WHEN %1$s IS NOT NULL THEN -%2$d END"
+                    .formatted(column, Long.MAX_VALUE);
         }
         return isNative() ? column : "encode(" + column + "::VARCHAR)";
     }
@@ -82,14 +86,19 @@ record Outlet(String name, String held, @Nullable Carrier origin, boolean shorte
         }
         return switch (kind) {
             case BINARY -> ResultSet::getBytes;
-            case INTEGER -> (results, i) -> {
-                long whole = results.getLong(i);
-                return results.wasNull() ? null : whole;
-            };
-            case DECIMAL -> (results, i) -> {
-                BigDecimal decimal = results.getBigDecimal(i);
-                return decimal == null || !shortest ? decimal : decimal.setScale(Math.max(0, decimal.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
-            };
+            case INTEGER ->
+                (results, i) -> {
+                    long whole = results.getLong(i);
+                    return results.wasNull() ? null : whole;
+                };
+            case DECIMAL ->
+                (results, i) -> {
+                    BigDecimal decimal = results.getBigDecimal(i);
+                    return decimal == null || !shortest
+                            ? decimal
+                            : decimal.setScale(
+                                    Math.max(0, decimal.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
+                };
             default -> ResultSet::getObject;
         };
     }
@@ -98,7 +107,8 @@ record Outlet(String name, String held, @Nullable Carrier origin, boolean shorte
         if (Math.abs(micros) == Long.MAX_VALUE) {
             return new Special(micros > 0 ? "infinity" : "-infinity", "no point in time", false);
         }
-        LocalDateTime time = LocalDateTime.ofEpochSecond(Math.floorDiv(micros, MICROS), (int) Math.floorMod(micros, MICROS) * 1000, ZoneOffset.UTC);
+        LocalDateTime time = LocalDateTime.ofEpochSecond(
+                Math.floorDiv(micros, MICROS), (int) Math.floorMod(micros, MICROS) * 1000, ZoneOffset.UTC);
         return kind == Kind.DATE ? time.toLocalDate() : kind == Kind.INSTANT ? time.atOffset(ZoneOffset.UTC) : time;
     }
 
@@ -119,7 +129,8 @@ record Outlet(String name, String held, @Nullable Carrier origin, boolean shorte
     String keyText(String column) {
         String text = column + "::VARCHAR";
         return switch (type().kind()) {
-            case DECIMAL -> "regexp_replace(regexp_replace(" + text + ", '^(-?)\\.', '\\10.'), '(\\.\\d*[1-9])0+$|\\.0*$', '\\1')";
+            case DECIMAL ->
+                "regexp_replace(regexp_replace(" + text + ", '^(-?)\\.', '\\10.'), '(\\.\\d*[1-9])0+$|\\.0*$', '\\1')";
             case INSTANT -> "regexp_replace(" + text + ", '\\+00(:00)?$', '')";
             case BINARY -> "hex(" + column + ")";
             default -> text;

@@ -1,19 +1,19 @@
 package io.drover.migrate;
 
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
-import java.util.List;
-import io.drover.job.NewId;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.time.OffsetDateTime;
 import io.drover.dialect.Row;
-import io.drover.transform.RowMapper;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import io.drover.job.NewId;
+import io.drover.model.DroverException;
 import io.drover.plan.TablePlan;
 import io.drover.state.TableStates;
+import io.drover.transform.RowMapper;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a migration does before its first row: it plans, reads its inputs and the ids given so far, and sorts. It writes nothing. */
 final class Preparation implements AutoCloseable {
@@ -79,7 +79,9 @@ final class Preparation implements AutoCloseable {
     }
 
     RowMapper mapper(Supplier<OffsetDateTime> clock) {
-        return blueprint.plan().mapper(run.job().source().dialect(), run.job().target().dialect(), clock);
+        return blueprint
+                .plan()
+                .mapper(run.job().source().dialect(), run.job().target().dialect(), clock);
     }
 
     /** The rows of a run that writes, in which each new one takes an id. */
@@ -87,15 +89,27 @@ final class Preparation implements AutoCloseable {
         NewId source = blueprint.newId().orElse(null);
         NewIds newIds = NewIds.placeholders();
         if (source != null) {
-            Row taken = workspace.one("SELECT min(new_id) AS least_id, max(new_id) AS greatest_id FROM " + ids().of(run.job().job()));
-            newIds = NewIds.of(source, run.job().target(), blueprint.plan().name(), blueprint.idColumn().name(), taken, agenda::countNew);
+            Row taken = workspace.one("SELECT min(new_id) AS least_id, max(new_id) AS greatest_id FROM "
+                    + ids().of(run.job().job()));
+            newIds = NewIds.of(
+                    source,
+                    run.job().target(),
+                    blueprint.plan().name(),
+                    blueprint.idColumn().name(),
+                    taken,
+                    agenda::countNew);
         }
         return new Intake(agenda, blueprint, mapper, newIds, run.idsOf(run.job().job()), link -> false);
     }
 
     /** Those of a run that does not. A parent's job that has not run yet is taken to run first. */
     Intake toRead(Agenda agenda, RowMapper mapper) throws SQLException {
-        return new Intake(agenda, blueprint, mapper, NewIds.placeholders(), run.idsOf(run.job().job()),
+        return new Intake(
+                agenda,
+                blueprint,
+                mapper,
+                NewIds.placeholders(),
+                run.idsOf(run.job().job()),
                 link -> link.column() != null && ids().lacks(link.parent()));
     }
 

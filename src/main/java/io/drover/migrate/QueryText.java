@@ -1,18 +1,17 @@
 package io.drover.migrate;
 
-import io.drover.job.TablePattern;
+import io.drover.dialect.Syntax;
 import io.drover.dialect.Token;
-
+import io.drover.job.TablePattern;
+import io.drover.model.Names;
+import io.drover.plan.SourceQuery;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
-import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
-import io.drover.plan.SourceQuery;
-import io.drover.dialect.Syntax;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user's query for a server, taken apart so that it can stand inside another.
@@ -49,7 +48,9 @@ record QueryText(String with, String body, boolean ordered) {
 
     /** The names that stand where a query reads a table. Some may be those of views, or of its own expressions. */
     static List<TablePattern> tablesIn(String query) {
-        String bare = PIECE.matcher(query).replaceAll(piece -> piece.group().matches("(?s)('|--|/\\*).*") ? " " : Matcher.quoteReplacement(piece.group()));
+        String bare = PIECE.matcher(query)
+                .replaceAll(piece ->
+                        piece.group().matches("(?s)('|--|/\\*).*") ? " " : Matcher.quoteReplacement(piece.group()));
         List<Token> tokens = Token.split(bare + " ; ;");
         List<TablePattern> tables = new ArrayList<>();
         boolean listsTables = false;
@@ -58,7 +59,10 @@ record QueryText(String with, String body, boolean ordered) {
             listsTables = token.is("from") || (listsTables && CLAUSES.stream().noneMatch(token::is));
             if (token.is("from") || token.is("join") || (listsTables && token.is(","))) {
                 String first = tokens.get(i + 1).text();
-                tables.add(tokens.get(i + 2).is(".") ? new TablePattern(first, tokens.get(i + 3).text()) : new TablePattern(null, first));
+                tables.add(
+                        tokens.get(i + 2).is(".")
+                                ? new TablePattern(first, tokens.get(i + 3).text())
+                                : new TablePattern(null, first));
             }
         }
         return tables.stream().distinct().toList();

@@ -1,23 +1,22 @@
 package io.drover.migrate;
 
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
-import java.nio.file.Files;
+import io.drover.model.DroverException;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
 import java.io.UncheckedIOException;
-
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A temporary folder that only this user can enter. It is in use for as long as its lock is held, so the next run
@@ -50,14 +49,17 @@ final class SpillFolder implements AutoCloseable {
             Path path = Files.createTempDirectory(parent, PREFIX);
             OPEN.add(path);
             // It gets its name once it is locked, so that no other process finds it free.
-            FileChannel lock = FileChannel.open(path.resolve("new"), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+            FileChannel lock =
+                    FileChannel.open(path.resolve("new"), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             lock.lock();
             Files.move(path.resolve("new"), path.resolve(LOCK));
             sweep(parent, path);
             return new SpillFolder(path, lock);
         } catch (IOException e) {
-            throw new DroverException("Cannot use the temporary folder " + parent + " (" + e
-                    + "): name another with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR.", e);
+            throw new DroverException(
+                    "Cannot use the temporary folder " + parent + " (" + e
+                            + "): name another with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR.",
+                    e);
         }
     }
 
@@ -73,7 +75,8 @@ final class SpillFolder implements AutoCloseable {
 
     private static boolean isAbandoned(Path folder, Path own) {
         try {
-            if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS) || !Files.getOwner(folder).equals(Files.getOwner(own))) {
+            if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
+                    || !Files.getOwner(folder).equals(Files.getOwner(own))) {
                 return false;
             }
             try (FileChannel channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE);
@@ -89,8 +92,10 @@ final class SpillFolder implements AutoCloseable {
     /** The lock goes last, so that a removal which is cut short is taken up again. */
     private static void remove(Path folder) {
         try (Stream<Path> files = Files.walk(folder)) {
-            Comparator<Path> order = Comparator.comparing((Path file) -> file.equals(folder)).thenComparing(file -> file.endsWith(LOCK));
-            for (Path file : files.sorted(order.thenComparing(Comparator.reverseOrder())).toList()) {
+            Comparator<Path> order =
+                    Comparator.comparing((Path file) -> file.equals(folder)).thenComparing(file -> file.endsWith(LOCK));
+            for (Path file :
+                    files.sorted(order.thenComparing(Comparator.reverseOrder())).toList()) {
                 Files.deleteIfExists(file);
             }
         } catch (IOException | UncheckedIOException e) {

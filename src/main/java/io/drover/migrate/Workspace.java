@@ -1,28 +1,27 @@
 package io.drover.migrate;
 
-import java.util.stream.Collectors;
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.sql.ResultSet;
 import io.drover.dialect.Row;
-import java.sql.SQLException;
 import io.drover.dialect.Sql;
+import io.drover.model.DroverException;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run's embedded DuckDB, in which rows are joined and sorted. It reaches no file but its own spill, and no network. */
 final class Workspace implements AutoCloseable {
@@ -47,32 +46,46 @@ final class Workspace implements AutoCloseable {
             this.connection = connect(folder, megabytes);
         } catch (SQLException | RuntimeException | LinkageError e) {
             folder.close();
-            throw new DroverException("Cannot start DuckDB (" + Failures.firstLine(Failures.root(e)) + "): it needs glibc on Linux, and a temporary"
-                    + " folder that allows programs. Name one with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR.", e);
+            throw new DroverException(
+                    "Cannot start DuckDB (" + Failures.firstLine(Failures.root(e))
+                            + "): it needs glibc on Linux, and a temporary"
+                            + " folder that allows programs. Name one with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR.",
+                    e);
         }
         unlinkLibrary();
         SETTINGS.forEach(this::execute);
     }
 
     private static DuckDBConnection connect(SpillFolder folder, int megabytes) throws SQLException {
-        int threads = Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), megabytes / MEGABYTES_PER_THREAD));
+        int threads =
+                Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), megabytes / MEGABYTES_PER_THREAD));
         Properties settings = new Properties();
         settings.putAll(Map.of(
-                DuckDBDriver.JDBC_STREAM_RESULTS, "true",
-                "memory_limit", megabytes + "MiB",
-                "threads", String.valueOf(threads),
-                "temp_directory", folder.data().toString(),
-                "autoinstall_known_extensions", "false",
-                "autoload_known_extensions", "false",
-                "allow_persistent_secrets", "false"));
+                DuckDBDriver.JDBC_STREAM_RESULTS,
+                "true",
+                "memory_limit",
+                megabytes + "MiB",
+                "threads",
+                String.valueOf(threads),
+                "temp_directory",
+                folder.data().toString(),
+                "autoinstall_known_extensions",
+                "false",
+                "autoload_known_extensions",
+                "false",
+                "allow_persistent_secrets",
+                "false"));
         return (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
     }
 
     /** The driver unpacks its library into the temporary folder, where a kill would leave 60 MB each time. */
     private static void unlinkLibrary() {
         Path maps = Path.of("/proc/self/maps");
-        try (Stream<String> lines = Files.isReadable(maps) ? Files.lines(maps, StandardCharsets.ISO_8859_1) : Stream.empty()) {
-            for (String line : lines.filter(it -> it.matches(".*/libduckdb_java\\d+\\.so")).limit(1).toList()) {
+        try (Stream<String> lines =
+                Files.isReadable(maps) ? Files.lines(maps, StandardCharsets.ISO_8859_1) : Stream.empty()) {
+            for (String line : lines.filter(it -> it.matches(".*/libduckdb_java\\d+\\.so"))
+                    .limit(1)
+                    .toList()) {
                 Files.deleteIfExists(Path.of(line.substring(line.indexOf('/'))));
             }
         } catch (IOException e) {
@@ -144,14 +157,18 @@ final class Workspace implements AutoCloseable {
     /** It has no SQL error as its cause, which a server's dialect might take for one of its own. */
     static DroverException failure(SQLException cause) {
         LOG.debug("DuckDB failed", cause);
-        String message = String.valueOf(cause.getMessage()).lines()
+        String message = String.valueOf(cause.getMessage())
+                .lines()
                 .takeWhile(line -> !line.isBlank() && !line.startsWith("LINE "))
                 .limit(2)
                 .collect(Collectors.joining(" "));
         String remedy = message.contains("max_temp_directory_size") || message.startsWith("IO Error")
                 ? "free space in the temporary folder, or name another with DROVER_JAVA_OPTS=-Djava.io.tmpdir=DIR"
-                : message.startsWith("Out of Memory") ? "raise the job's \"memory\"" : "correct the query, which with \"inputs\" is in DuckDB's SQL";
-        return new DroverException("DuckDB cannot go on (" + Failures.firstLine(new SQLException(message)) + "): " + remedy + ".");
+                : message.startsWith("Out of Memory")
+                        ? "raise the job's \"memory\""
+                        : "correct the query, which with \"inputs\" is in DuckDB's SQL";
+        return new DroverException(
+                "DuckDB cannot go on (" + Failures.firstLine(new SQLException(message)) + "): " + remedy + ".");
     }
 
     @Override

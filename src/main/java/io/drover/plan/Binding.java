@@ -27,7 +27,8 @@ final class Binding {
             if (column == null && field.role() == Field.Role.STAMP) {
                 notes.accept("The table has no column " + field.name() + ", so its rows get no stamp.");
             } else if (column == null && field.role() == Field.Role.MADE && field.rule() == null) {
-                throw new DroverException("The script sets " + field.name() + ", and " + table.name() + " has no such column: correct the name, or declare it with let.");
+                throw new DroverException("The script sets " + field.name() + ", and " + table.name()
+                        + " has no such column: correct the name, or declare it with let.");
             } else if (column == null) {
                 throw new DroverException(
                         table.name() + " exists and has no column " + field.name() + ": add the column,"

@@ -43,7 +43,7 @@ final class ColumnDesigner {
     Column design(Field field, boolean keyed) {
         return switch (field.role()) {
             case COLUMN -> fromSource(field, keyed);
- case MADE -> declared(field, types.declare(ValueType.text(0)));
+            case MADE -> declared(field, types.declare(ValueType.text(0)));
             case OFFSET -> offsetsOf(field.sourceColumn(), field.name());
             case CONSTANT -> declared(field, types.declare(typeOfConstant(field.constant())));
             case FLAG -> declared(field, types.declare(ValueType.text(SHORTEST_INVENTED_TEXT)));
@@ -88,7 +88,8 @@ final class ColumnDesigner {
         }
         boolean mapsToNull =
                 map.stream().flatMap(it -> it.results().stream()).anyMatch(result -> result.text() == null);
-        column = column.withNullable(source.nullable() || mapsToNull || (field.edited() && !keyed)).withComment(source.comment());
+        column = column.withNullable(source.nullable() || mapsToNull || (field.edited() && !keyed))
+                .withComment(source.comment());
         if (column.kind() == Kind.TEXT && source.kind() != Kind.UUID) {
             column = column.withCollation(
                     types.collate(source.collation(), keyed, sameEngine && field.declaredType() == null));

@@ -1,20 +1,18 @@
 package io.drover.plan;
 
-import io.drover.transform.Field;
-
-import java.util.ArrayList;
-import io.drover.model.Column;
+import io.drover.dialect.Syntax;
 import io.drover.job.ColumnRule;
+import io.drover.job.TableSpec;
+import io.drover.model.Column;
 import io.drover.model.DroverException;
 import io.drover.model.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.drover.transform.Field;
 import io.drover.transform.Script;
-import java.util.Set;
-import io.drover.dialect.Syntax;
-import io.drover.model.Table;
-import io.drover.job.TableSpec;
 import io.drover.transform.ValueMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a job's script and {@code via} route mean for its fields: the columns that they add, and those they may change. */
 final class Edits {
@@ -43,7 +41,8 @@ final class Edits {
         for (Field field : fields) {
             boolean isFixed = isFixed(field);
             if (script != null && isFixed && script.assigned().stream().anyMatch(field.name()::equalsIgnoreCase)) {
-                throw new DroverException("The script sets " + field.name() + ", by which this mode finds a row again: leave that column as it is.");
+                throw new DroverException("The script sets " + field.name()
+                        + ", by which this mode finds a row again: leave that column as it is.");
             }
             result.add(!isFixed && maySet(field.name()) ? field.asEdited() : field);
         }
@@ -55,7 +54,8 @@ final class Edits {
         }
         for (Field field : result) {
             if (script != null && script.declares(field.name())) {
-                throw new DroverException("The script declares " + field.name() + ", which hides that column: to set the column, leave out var, let or const.");
+                throw new DroverException("The script declares " + field.name()
+                        + ", which hides that column: to set the column, leave out var, let or const.");
             }
         }
         return result;
@@ -64,13 +64,16 @@ final class Edits {
     private static void refuseRenamed(String name, List<Field> fields) {
         for (Field field : fields) {
             if (field.source() != null && field.sourceColumn().name().equalsIgnoreCase(name)) {
-                throw new DroverException("The script sets " + name + ", which the target calls " + field.name() + ": set that name.");
+                throw new DroverException(
+                        "The script sets " + name + ", which the target calls " + field.name() + ": set that name.");
             }
         }
     }
 
     private boolean isFixed(Field field) {
-        return spec.mapping().fixed().stream().anyMatch(name -> name.equalsIgnoreCase(field.source() == null ? null : field.sourceColumn().name()));
+        return spec.mapping().fixed().stream()
+                .anyMatch(name -> name.equalsIgnoreCase(
+                        field.source() == null ? null : field.sourceColumn().name()));
     }
 
     /** Whether the script needs a source column, even if no field does. */

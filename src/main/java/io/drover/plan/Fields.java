@@ -1,7 +1,5 @@
 package io.drover.plan;
 
-import java.util.stream.Stream;
-
 import io.drover.dialect.Syntax;
 import io.drover.job.ColumnRule;
 import io.drover.job.Mapping;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a job's column mapping to a source table. */
@@ -56,7 +55,8 @@ final class Fields {
             }
         }
         ruled.stream().filter(field -> field.source() == null).forEach(fields::add);
-        List<Field> all = Stream.concat(edits.apply(fields, syntax).stream(), bookkeeping.stream()).toList();
+        List<Field> all = Stream.concat(edits.apply(fields, syntax).stream(), bookkeeping.stream())
+                .toList();
         check(source, all);
         return all;
     }
@@ -93,8 +93,9 @@ final class Fields {
 
     /** The fields that the job names as its key, by their target names or else their source names. */
     static List<Field> named(List<Field> fields, List<String> key) {
-        List<Field> compared =
-                fields.stream().filter(field -> !field.role().isBookkeeping() && field.role() != Field.Role.MADE).toList();
+        List<Field> compared = fields.stream()
+                .filter(field -> !field.role().isBookkeeping() && field.role() != Field.Role.MADE)
+                .toList();
         List<Field> passed = compared.stream()
                 .filter(field -> field.role() == Field.Role.COLUMN)
                 .toList();
@@ -126,7 +127,11 @@ final class Fields {
         if (rule.value() != null) {
             return new Field(name, Field.Role.CONSTANT, null, rule);
         }
-        if (edits.fill(rule) && source.columns().stream().noneMatch(column -> Stream.of(column.name(), mapping.names().apply(column.name())).anyMatch(rule.name()::equalsIgnoreCase))) {
+        if (edits.fill(rule)
+                && source.columns().stream()
+                        .noneMatch(column -> Stream.of(
+                                        column.name(), mapping.names().apply(column.name()))
+                                .anyMatch(rule.name()::equalsIgnoreCase))) {
             return new Field(name, Field.Role.MADE, null, rule);
         }
         Column column = rule.from() != null

@@ -58,8 +58,9 @@ public final class Planner {
     private final TargetNames names;
     private final List<Refusal> refusals = new ArrayList<>();
 
-    private Planner(Job job, Database source, Database target, @Nullable StandIn standIn, Policy policy) throws SQLException {
- this.standIn = standIn;
+    private Planner(Job job, Database source, Database target, @Nullable StandIn standIn, Policy policy)
+            throws SQLException {
+        this.standIn = standIn;
         this.job = job;
         this.source = source;
         this.target = target;
@@ -75,7 +76,9 @@ public final class Planner {
         return new Planner(job, source, target, null, policy).plan(states);
     }
 
-    public static Plan plan(Job job, Database source, Database target, TableStates states, StandIn standIn, Policy policy) throws SQLException {
+    public static Plan plan(
+            Job job, Database source, Database target, TableStates states, StandIn standIn, Policy policy)
+            throws SQLException {
         return new Planner(job, source, target, standIn, policy).plan(states);
     }
 
@@ -133,8 +136,11 @@ public final class Planner {
         List<Draft> drafts = new ArrayList<>();
         targets.forEach((pick, name) -> {
             try {
-                Substitute given = standIn == null ? null : standIn.substitute(pick.spec(), pick.source(), existing.get(name));
- Table table = given != null ? given.source() : pick.spec().query() == null ? sources.get(pick.source()) : describeQuery(pick);
+                Substitute given =
+                        standIn == null ? null : standIn.substitute(pick.spec(), pick.source(), existing.get(name));
+                Table table = given != null
+                        ? given.source()
+                        : pick.spec().query() == null ? sources.get(pick.source()) : describeQuery(pick);
                 if (table == null) {
                     throw new DroverException(
                             pick.source() + " was dropped while the job was being planned: run it again.");
@@ -144,7 +150,8 @@ public final class Planner {
                         name,
                         sources.keySet(),
                         writers.putIfAbsent(TargetNames.folded(name), pick.source()));
-                drafts.add(new Draft(given != null ? given.spec() : pick.spec(), table, name, existing.get(name), target.syntax()));
+                drafts.add(new Draft(
+                        given != null ? given.spec() : pick.spec(), table, name, existing.get(name), target.syntax()));
             } catch (DroverException e) {
                 refuse(pick.source(), name, e);
             }

@@ -1,7 +1,5 @@
 package io.drover.plan;
 
-import org.jspecify.annotations.Nullable;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Failures;
@@ -26,6 +24,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Designs the table that Drover creates for a source table: all but its foreign keys. */
 final class TableDesigner {
@@ -35,7 +34,7 @@ final class TableDesigner {
     private final Planner.@Nullable StandIn standIn;
 
     TableDesigner(Database source, Dialect to, PartNames partNames, Planner.@Nullable StandIn standIn) {
- this.standIn = standIn;
+        this.standIn = standIn;
         this.source = source;
         this.to = to;
         this.partNames = partNames;
@@ -142,8 +141,8 @@ final class TableDesigner {
             return type.isUnbounded() ? Integer.MAX_VALUE : type.size();
         }
         if (standIn != null) {
- return standIn.longest(column);
- }
+            return standIn.longest(column);
+        }
         Syntax syntax = source.syntax();
         try {
             return source.query("SELECT MAX(" + syntax.length(column) + ") AS longest FROM "

@@ -1,9 +1,5 @@
 package io.drover.service;
 
-import java.util.Map;
-import io.drover.migrate.MigrateRoutes;
-import io.drover.migrate.MigrateRun;
-
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
@@ -20,6 +16,8 @@ import io.drover.job.ConfigTable;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.job.TableSpec;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.migrate.MigrateRun;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.sync.DigestCache;
@@ -29,6 +27,7 @@ import io.drover.table.TableComponent;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -103,14 +102,16 @@ public final class Pipeline implements AutoCloseable {
         } else if (script == null) {
             send(job, false, report, run -> request(MigrateRoutes.MIGRATE, migration(run, purpose.writes())));
         } else {
-            throw new ConfigException("The job " + job.name() + " is a migration, which only a run can mend, as it gives ids: leave out --sql.");
+            throw new ConfigException("The job " + job.name()
+                    + " is a migration, which only a run can mend, as it gives ids: leave out --sql.");
         }
     }
 
     /** A job with its connections, for work that writes nothing and has no report. */
     public MigrateRun rehearsal(Job job) {
         Databases.Pair ends = databases.of(job);
-        return migration(new JobRun(routed(job), ends.source(), ends.target(), false, new JobReport(job.name())), false);
+        return migration(
+                new JobRun(routed(job), ends.source(), ends.target(), false, new JobReport(job.name())), false);
     }
 
     private MigrateRun migration(JobRun run, boolean writes) {
@@ -120,8 +121,10 @@ public final class Pipeline implements AutoCloseable {
     /** The job, able to send rows via the folder's routes. */
     Job routed(Job job) {
         return job.sendingBy((uri, table, rows) -> {
-            if (context().getRoutes().stream().noneMatch(route -> route.getEndpoint().getEndpointBaseUri().equals(uri.replace(":", "://")))) {
-                throw new DroverException("No route has <from uri=\"" + uri + "\"/>, which the job names under \"via\": add one to the routes folder.");
+            if (context().getRoutes().stream()
+                    .noneMatch(route -> route.getEndpoint().getEndpointBaseUri().equals(uri.replace(":", "://")))) {
+                throw new DroverException("No route has <from uri=\"" + uri
+                        + "\"/>, which the job names under \"via\": add one to the routes folder.");
             }
             try {
                 return request(uri, rows, Map.of("DroverTable", table));
@@ -194,8 +197,10 @@ public final class Pipeline implements AutoCloseable {
     private Object request(String uri, Object body, Map<String, Object> headers) {
         ProducerTemplate template = context().createProducerTemplate(1);
         try {
-            Exchange result =
-                    template.send(uri, exchange -> { exchange.getMessage().setBody(body); headers.forEach(exchange.getMessage()::setHeader); });
+            Exchange result = template.send(uri, exchange -> {
+                exchange.getMessage().setBody(body);
+                headers.forEach(exchange.getMessage()::setHeader);
+            });
             if (result.getException() instanceof DroverException failure) {
                 throw failure;
             } else if (result.getException() != null) {

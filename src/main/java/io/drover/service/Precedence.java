@@ -1,33 +1,38 @@
 package io.drover.service;
 
-import io.drover.migrate.Catalogs;
+import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
-import io.drover.model.DroverException;
-import io.drover.job.Endpoint;
 import io.drover.dialect.Failures;
-import java.util.HashMap;
+import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.job.JobOrder;
-import io.drover.apply.JobReport;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import io.drover.job.Migration;
-import java.util.Objects;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import io.drover.model.Table;
 import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
+import io.drover.migrate.Catalogs;
+import io.drover.model.DroverException;
+import io.drover.model.Table;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps each job behind those that it waits for: by its own keys, by its inputs, and by the target's foreign keys. */
 public final class Precedence {
 
     private static final Logger LOG = LoggerFactory.getLogger(Precedence.class);
 
-    private enum Standing { OWED, RUNNING, DONE, FAILED }
+    private enum Standing {
+        OWED,
+        RUNNING,
+        DONE,
+        FAILED
+    }
 
     private final Databases databases;
     private final Map<String, Standing> standings = new HashMap<>();
@@ -59,17 +64,26 @@ public final class Precedence {
     private void consultCatalogs() throws SQLException {
         for (Job job : jobs) {
             for (Migration.Input input : job.migration().inputs()) {
-                Stream.ofNullable(input.table()).flatMap(table -> writersOf(input.from(), TablePattern.parse(table).name()))
+                Stream.ofNullable(input.table())
+                        .flatMap(table -> writersOf(
+                                input.from(), TablePattern.parse(table).name()))
                         .forEach(first -> order.suggest(job, first, "input " + input.name()));
             }
             if (job.mode() == Job.Mode.MIGRATE) {
                 TableSpec spec = job.tables().get(0);
                 Database target = databases.get(job.to());
-                for (Table table : Catalogs.find(target, TablePattern.parse(Objects.requireNonNullElse(spec.target(), spec.pattern()))).stream().toList()) {
-                    table.foreignKeys().stream().filter(key -> !key.parent().equals(table.name())).forEach(key ->
-                            writersOf(job.to(), key.parent().name()).forEach(first -> order.suggest(job, first, "foreign key " + key.name())));
-                    target.references(table.name()).stream().filter(key -> !key.child().equals(table.name())).forEach(key ->
-                            writersOf(job.to(), key.child().name()).forEach(child -> order.suggest(child, job, "foreign key " + key.name())));
+                for (Table table : Catalogs.find(
+                                target, TablePattern.parse(Objects.requireNonNullElse(spec.target(), spec.pattern())))
+                        .stream()
+                        .toList()) {
+                    table.foreignKeys().stream()
+                            .filter(key -> !key.parent().equals(table.name()))
+                            .forEach(key -> writersOf(job.to(), key.parent().name())
+                                    .forEach(first -> order.suggest(job, first, "foreign key " + key.name())));
+                    target.references(table.name()).stream()
+                            .filter(key -> !key.child().equals(table.name()))
+                            .forEach(key -> writersOf(job.to(), key.child().name())
+                                    .forEach(child -> order.suggest(child, job, "foreign key " + key.name())));
                 }
             }
         }
@@ -77,8 +91,13 @@ public final class Precedence {
 
     /** The jobs that name this table as their target. A wildcard names none. */
     private Stream<Job> writersOf(Endpoint database, String table) {
-        return jobs.stream().filter(job -> job.to().url().equals(database.url()) && job.tables().stream().anyMatch(spec ->
-                TablePattern.parse(Objects.requireNonNullElse(spec.target(), spec.pattern())).name().equalsIgnoreCase(table)));
+        return jobs.stream()
+                .filter(job -> job.to().url().equals(database.url())
+                        && job.tables().stream()
+                                .anyMatch(spec -> TablePattern.parse(
+                                                Objects.requireNonNullElse(spec.target(), spec.pattern()))
+                                        .name()
+                                        .equalsIgnoreCase(table)));
     }
 
     /** Notes that a job is going to run, so that those after it do not go first. */
@@ -116,7 +135,9 @@ public final class Precedence {
         return order.before(job).stream()
                 .filter(name -> standings.getOrDefault(name, Standing.DONE) != Standing.DONE)
                 .map(name -> "Held back, since it comes after the job " + name
-                        + (standings.get(name) == Standing.FAILED ? ", which failed: mend that one first." : ", which has not run yet."))
+                        + (standings.get(name) == Standing.FAILED
+                                ? ", which failed: mend that one first."
+                                : ", which has not run yet."))
                 .findFirst();
     }
 

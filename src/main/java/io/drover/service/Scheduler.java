@@ -1,7 +1,5 @@
 package io.drover.service;
 
-import java.util.stream.Stream;
-
 import io.drover.apply.JobReport;
 import io.drover.cdc.Following;
 import io.drover.dialect.Failures;
@@ -23,6 +21,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.camel.builder.RouteBuilder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +48,7 @@ public final class Scheduler implements AutoCloseable {
 
     public Scheduler(Pipeline pipeline, Consumer<JobReport> onReport) {
         this.pipeline = pipeline;
- this.precedence = new Precedence(pipeline.databases());
+        this.precedence = new Precedence(pipeline.databases());
         this.onReport = onReport;
         // One at a time, so that jobs first run in the order in which they are written.
         this.firstRuns =
@@ -87,7 +86,8 @@ public final class Scheduler implements AutoCloseable {
         Set<String> gone = new HashSet<>(known.keySet());
         pipeline.project().jobs().forEach(job -> gone.remove(job.name()));
         if (!rows.jobs().stream().allMatch(known::containsValue) || rows.jobs().size() != gone.size()) {
-            precedence.arrange(Stream.concat(pipeline.project().jobs().stream(), rows.jobs().stream()).toList());
+            precedence.arrange(Stream.concat(pipeline.project().jobs().stream(), rows.jobs().stream())
+                    .toList());
         }
         for (Job job : rows.jobs()) {
             gone.remove(job.name());

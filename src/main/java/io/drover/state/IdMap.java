@@ -1,29 +1,29 @@
 package io.drover.state;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import io.drover.model.Collation;
-import io.drover.model.Column;
-import java.sql.Connection;
 import io.drover.dialect.Database;
-import java.util.HashMap;
-import io.drover.model.Index;
-import io.drover.model.Kind;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.drover.dialect.RowReader;
 import io.drover.dialect.RowWriter;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
+import io.drover.dialect.Types;
+import io.drover.model.Collation;
+import io.drover.model.Column;
+import io.drover.model.Index;
+import io.drover.model.Kind;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.dialect.Types;
-import java.util.function.UnaryOperator;
 import io.drover.model.Utf8;
 import io.drover.model.ValueType;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The new id that one job has given each old key: its rows of {@code drover_id}. An entry commits with its row, and
@@ -43,17 +43,22 @@ public record IdMap(Database database, String id) {
         UnaryOperator<String> fold = database.syntax()::fold;
         List<Column> columns = Stream.of(
                         types.column(fold.apply("map_id"), ValueType.text(12)),
-                        types.column(fold.apply("old_key"), ValueType.text(LONGEST_KEY)).withCollation(types.collate(Collation.EXACT, true, false)),
+                        types.column(fold.apply("old_key"), ValueType.text(LONGEST_KEY))
+                                .withCollation(types.collate(Collation.EXACT, true, false)),
                         types.column(fold.apply("new_id"), ValueType.integer(64)))
                 .map(column -> column.withNullable(false))
                 .toList();
-        Index key = Index.of(fold.apply("drover_id_pk"), Index.Role.PRIMARY, List.of(columns.get(0).name(), columns.get(1).name()));
+        Index key = Index.of(
+                fold.apply("drover_id_pk"),
+                Index.Role.PRIMARY,
+                List.of(columns.get(0).name(), columns.get(1).name()));
         return Table.of(new TableName(database.facts().schema(), fold.apply("drover_id")), columns, List.of(key));
     }
 
     /** Whether the table is there. Only a database that a migration has written has it. */
     public boolean exists() throws SQLException {
-        return database.tables(database.facts().schema()).contains(table(database).name());
+        return database.tables(database.facts().schema())
+                .contains(table(database).name());
     }
 
     public void createIfMissing() throws SQLException {
@@ -69,8 +74,9 @@ public record IdMap(Database database, String id) {
 
     public String select() {
         Table table = table(database);
-        return "SELECT " + database.dialect().rows().selectList(columns()) + " FROM " + database.syntax().quote(table.name())
-                + " WHERE " + database.syntax().keyEquals(table.columns().subList(0, 1), List.of(Utf8.of(id)));
+        return "SELECT " + database.dialect().rows().selectList(columns()) + " FROM "
+                + database.syntax().quote(table.name()) + " WHERE "
+                + database.syntax().keyEquals(table.columns().subList(0, 1), List.of(Utf8.of(id)));
     }
 
     /** The ids of those keys that have one. */
@@ -78,11 +84,17 @@ public record IdMap(Database database, String id) {
         List<List<Object>> all = keys.stream().map(List::<Object>of).toList();
         Map<Utf8, Long> ids = new HashMap<>();
         for (int start = 0; start < all.size(); start += KEYS_PER_QUERY) {
-            String sql = select() + " AND " + database.syntax().keyIn(columns().subList(0, 1), all.subList(start, Math.min(all.size(), start + KEYS_PER_QUERY)));
+            String sql = select() + " AND "
+                    + database.syntax()
+                            .keyIn(
+                                    columns().subList(0, 1),
+                                    all.subList(start, Math.min(all.size(), start + KEYS_PER_QUERY)));
             database.run(connection -> {
                 try (RowReader reader = database.dialect().rows().reader(connection, sql, columns())) {
                     for (@Nullable Object[] row = reader.next(); row != null; row = reader.next()) {
-                        ids.put((Utf8) Objects.requireNonNull(row[0]), ((Number) Objects.requireNonNull(row[1])).longValue());
+                        ids.put(
+                                (Utf8) Objects.requireNonNull(row[0]),
+                                ((Number) Objects.requireNonNull(row[1])).longValue());
                     }
                 }
             });
@@ -99,7 +111,9 @@ public record IdMap(Database database, String id) {
         Utf8 map = Utf8.of(id);
         boolean isDecimal = columns().get(1).kind() == Kind.DECIMAL;
         List<@Nullable Object[]> rows = new ArrayList<>(entries.size());
-        entries.forEach(entry -> rows.add(new Object[] {map, entry.getKey(), isDecimal ? BigDecimal.valueOf(entry.getValue()) : entry.getValue()}));
+        entries.forEach(entry -> rows.add(
+                new Object[] {map, entry.getKey(), isDecimal ? BigDecimal.valueOf(entry.getValue()) : entry.getValue()
+                }));
         try (RowWriter writer = database.dialect().rows().writer(connection, table.name(), table.columns())) {
             writer.write(rows);
         }

@@ -73,7 +73,10 @@ final class Recheck {
         };
         List<Map.Entry<Identity, @Nullable Object[]>> found = new ArrayList<>();
         source.lookUp(atSource, identify, (identity, row) -> found.add(Map.entry(identity, row)));
-        pairing.mapper().prepare(found.stream().<@Nullable Object[]>map(Map.Entry::getValue).toList());
+        pairing.mapper()
+                .prepare(found.stream()
+                        .<@Nullable Object[]>map(Map.Entry::getValue)
+                        .toList());
         found.stream().filter(it -> !pairing.mapper().skips(it.getValue())).forEach(it -> stored.remove(it.getKey()));
 
         List<Difference> differences = new ArrayList<>();

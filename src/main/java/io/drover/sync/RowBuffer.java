@@ -1,10 +1,10 @@
 package io.drover.sync;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.drover.model.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one thread's rows into batches that are bounded in rows and in bytes. */
 final class RowBuffer {

@@ -224,12 +224,13 @@ final class TableSync implements AutoCloseable {
                         comparison().search(), rejections.list(), report.tally().plus(rejected));
             } else {
                 report.markRejectsUnstored();
-                rejections
-                        .list()
-                        .forEach(reject -> report.sample(() -> TableReport.Sample.of(reject)));
+                rejections.list().forEach(reject -> report.sample(() -> TableReport.Sample.of(reject)));
             }
             report.add(rejected);
-            long unequal = report.flagged(Flag.NEW) + report.flagged(Flag.CHANGED) + rejections.ofSource() + rejected.skipped();
+            long unequal = report.flagged(Flag.NEW)
+                    + report.flagged(Flag.CHANGED)
+                    + rejections.ofSource()
+                    + rejected.skipped();
             report.flag(Flag.IDENTICAL, Math.max(0, report.tally().read() - unequal));
         });
     }

@@ -1,13 +1,12 @@
 package io.drover.transform;
 
+import io.drover.model.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.math.RoundingMode;
-import io.drover.model.Values;
-
 import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.ScriptRuntime;
 import org.mozilla.javascript.Token;
@@ -41,7 +40,8 @@ final class Arithmetic {
         @Override
         public double doubleValue() {
             if (!fitsDouble(exact)) {
-                throw ScriptRuntime.rangeError("this would round " + Values.show(exact) + ": use operators, round(x, places) or String(x)");
+                throw ScriptRuntime.rangeError(
+                        "this would round " + Values.show(exact) + ": use operators, round(x, places) or String(x)");
             }
             return exact.doubleValue();
         }
@@ -99,7 +99,9 @@ final class Arithmetic {
         } else if (value instanceof BigInteger whole) {
             return new BigDecimal(whole);
         }
-        return value instanceof Number number && isWhole(number.doubleValue()) ? BigDecimal.valueOf(number.longValue()) : null;
+        return value instanceof Number number && isWhole(number.doubleValue())
+                ? BigDecimal.valueOf(number.longValue())
+                : null;
     }
 
     /** What an operator gives. The operator is Rhino's token for it. */
@@ -107,7 +109,10 @@ final class Arithmetic {
         BigDecimal one = exact(left);
         BigDecimal other = one == null ? null : exact(right);
         boolean divides = operator == Token.DIV || operator == Token.MOD;
-        if (one == null || other == null || (divides && other.signum() == 0) || (left instanceof BigInteger && right instanceof BigInteger)) {
+        if (one == null
+                || other == null
+                || (divides && other.signum() == 0)
+                || (left instanceof BigInteger && right instanceof BigInteger)) {
             return asUsual(context, operator, left, right);
         }
         return switch (operator) {

@@ -1,13 +1,13 @@
 package io.drover.transform;
 
+import io.drover.job.Mapping;
+import io.drover.table.RowShape;
 import java.util.Collections;
-import java.util.function.Function;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import io.drover.job.Mapping;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import io.drover.table.RowShape;
 
 /** A job's script and its {@code via} route, which between them edit rows that the value maps have made. */
 final class Editor {
@@ -18,14 +18,21 @@ final class Editor {
     private final @Nullable Detour detour;
 
     /** The drafts of the rows that each thread has announced last. */
-    private final Map<Thread, IdentityHashMap<@Nullable Object[], Draft>> prepared = Collections.synchronizedMap(new java.util.WeakHashMap<>());
+    private final Map<Thread, IdentityHashMap<@Nullable Object[], Draft>> prepared =
+            Collections.synchronizedMap(new java.util.WeakHashMap<>());
 
     /** The function makes the draft of a row that was read. */
-    Editor(Mapping mapping, String table, RowShape shape, List<Draft.Cell> cells, Function<@Nullable Object[], Draft> drafter) {
+    Editor(
+            Mapping mapping,
+            String table,
+            RowShape shape,
+            List<Draft.Cell> cells,
+            Function<@Nullable Object[], Draft> drafter) {
         String script = mapping.script();
         this.shape = shape;
         this.drafter = drafter;
-        this.runners = script == null ? null : ThreadLocal.withInitial(() -> new ScriptRunner(Script.of(script), cells));
+        this.runners =
+                script == null ? null : ThreadLocal.withInitial(() -> new ScriptRunner(Script.of(script), cells));
         this.detour = mapping.via() == null ? null : new Detour(mapping.via(), table, cells);
     }
 
@@ -38,7 +45,11 @@ final class Editor {
         if (detour != null) {
             var drafts = new IdentityHashMap<@Nullable Object[], Draft>();
             rows.forEach(row -> drafts.put(row, scripted(row)));
-            detour.send(rows.stream().map(drafts::get).distinct().filter(draft -> draft != null && draft.fault() == null).toList());
+            detour.send(rows.stream()
+                    .map(drafts::get)
+                    .distinct()
+                    .filter(draft -> draft != null && draft.fault() == null)
+                    .toList());
             prepared.put(Thread.currentThread(), drafts);
         }
     }

@@ -1,19 +1,17 @@
 package io.drover.transform;
 
-import org.mozilla.javascript.ast.ConditionalExpression;
-
+import io.drover.model.ConfigException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
-import io.drover.model.ConfigException;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.Set;
-
+import java.util.regex.Pattern;
 import org.mozilla.javascript.Token;
 import org.mozilla.javascript.ast.AstNode;
 import org.mozilla.javascript.ast.AstRoot;
+import org.mozilla.javascript.ast.ConditionalExpression;
 import org.mozilla.javascript.ast.FunctionCall;
 import org.mozilla.javascript.ast.InfixExpression;
 import org.mozilla.javascript.ast.Name;
@@ -28,10 +26,31 @@ import org.mozilla.javascript.ast.UnaryExpression;
 final class ExactSource {
 
     private static final Set<Integer> OPERATORS = Set.of(
-            Token.ADD, Token.SUB, Token.MUL, Token.DIV, Token.MOD, Token.LT, Token.LE, Token.GT, Token.GE, Token.EQ, Token.NE, Token.SHEQ, Token.SHNE);
+            Token.ADD,
+            Token.SUB,
+            Token.MUL,
+            Token.DIV,
+            Token.MOD,
+            Token.LT,
+            Token.LE,
+            Token.GT,
+            Token.GE,
+            Token.EQ,
+            Token.NE,
+            Token.SHEQ,
+            Token.SHNE);
 
     private static final Map<Integer, Integer> ASSIGNMENTS = Map.of(
-            Token.ASSIGN_ADD, Token.ADD, Token.ASSIGN_SUB, Token.SUB, Token.ASSIGN_MUL, Token.MUL, Token.ASSIGN_DIV, Token.DIV, Token.ASSIGN_MOD, Token.MOD);
+            Token.ASSIGN_ADD,
+            Token.ADD,
+            Token.ASSIGN_SUB,
+            Token.SUB,
+            Token.ASSIGN_MUL,
+            Token.MUL,
+            Token.ASSIGN_DIV,
+            Token.DIV,
+            Token.ASSIGN_MOD,
+            Token.MOD);
 
     private static final Pattern INEXACT_LITERAL = Pattern.compile("\\d*\\.\\d+|[1-9]\\d{15,}");
 
@@ -52,7 +71,9 @@ final class ExactSource {
         tree.visit(rewriter::visit);
         StringBuilder result = new StringBuilder();
         int done = 0;
-        for (Edit edit : rewriter.edits.stream().sorted(Comparator.comparingInt(Edit::start)).toList()) {
+        for (Edit edit : rewriter.edits.stream()
+                .sorted(Comparator.comparingInt(Edit::start))
+                .toList()) {
             result.append(source, done, edit.start()).append(edit.text());
             done = edit.end();
         }
@@ -68,16 +89,21 @@ final class ExactSource {
             String target = source.substring(start, end(infix.getLeft()));
             // A target that does something when it is evaluated cannot be spelled twice.
             if (!target.matches("(?s).*([(=\\n]|\\+\\+|--).*")) {
-                replaceOperator(infix, "=" + call(Objects.requireNonNull(ASSIGNMENTS.get(infix.getType()))) + target + ",");
+                replaceOperator(
+                        infix, "=" + call(Objects.requireNonNull(ASSIGNMENTS.get(infix.getType()))) + target + ",");
             }
         } else if (node instanceof UnaryExpression && node.getType() == Token.NEG) {
             wrap(node, 1, call(Token.MUL) + "-1,", ")");
         } else if (node instanceof NumberLiteral number
                 && INEXACT_LITERAL.matcher(source.substring(start, end(node))).matches()
-                && !(number.getParent() instanceof ObjectProperty property && property.getKey().equals(number))) {
+                && !(number.getParent() instanceof ObjectProperty property
+                        && property.getKey().equals(number))) {
             wrap(node, 0, " " + Arithmetic.DECIMAL + "('", "')");
-        } else if (node instanceof FunctionCall call && call.getType() == Token.CALL
-                && call.getTarget() instanceof Name name && name.getIdentifier().equals("String") && name.getDefiningScope() == null) {
+        } else if (node instanceof FunctionCall call
+                && call.getType() == Token.CALL
+                && call.getTarget() instanceof Name name
+                && name.getIdentifier().equals("String")
+                && name.getDefiningScope() == null) {
             edits.add(new Edit(start, end(name), Arithmetic.TEXT));
         }
         return true;
@@ -91,8 +117,10 @@ final class ExactSource {
         int from = end(infix.getLeft());
         int to = start(infix.getRight());
         String between = from <= to ? source.substring(from, to) : "";
-        if (!between.replaceAll("(?s)/\\*.*?\\*/|//[^\\n]*|\\s", "").equals(AstNode.operatorToString(infix.getType()))) {
-            throw new ConfigException("Line " + infix.getLineno() + " of the script cannot be made exact: put each operand in parentheses.");
+        if (!between.replaceAll("(?s)/\\*.*?\\*/|//[^\\n]*|\\s", "")
+                .equals(AstNode.operatorToString(infix.getType()))) {
+            throw new ConfigException("Line " + infix.getLineno()
+                    + " of the script cannot be made exact: put each operand in parentheses.");
         }
         edits.add(new Edit(from, to, text + between.replaceAll("[^\\n]", "")));
         edits.addFirst(new Edit(end(infix.getRight()), end(infix.getRight()), ")"));

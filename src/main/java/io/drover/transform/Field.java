@@ -20,7 +20,8 @@ public record Field(
         String name,
         Role role,
         @Nullable Column source,
-        @Nullable ColumnRule rule, boolean edited) {
+        @Nullable ColumnRule rule,
+        boolean edited) {
 
     public enum Role {
         COLUMN,

@@ -1,13 +1,10 @@
 package io.drover.transform;
 
-import io.drover.job.Mapping;
-import io.drover.table.RowShape;
-import io.drover.model.Utf8;
-
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Rows;
 import io.drover.dialect.Types;
 import io.drover.job.ColumnRule;
+import io.drover.job.Mapping;
 import io.drover.job.SyncOptions;
 import io.drover.model.Batch;
 import io.drover.model.Change;
@@ -17,10 +14,12 @@ import io.drover.model.Flag;
 import io.drover.model.Kind;
 import io.drover.model.Op;
 import io.drover.model.Table;
+import io.drover.model.Utf8;
 import io.drover.model.ValueType;
 import io.drover.model.Values;
 import io.drover.table.Delivery;
 import io.drover.table.Mapper;
+import io.drover.table.RowShape;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -98,7 +97,9 @@ public final class RowMapper implements Mapper {
                     field.losesOffset(column, fields));
         }
         this.constants = mapping.edits() ? template(Flag.NEW) : new Object[0];
-        this.editor = mapping.edits() ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft) : null;
+        this.editor = mapping.edits()
+                ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft)
+                : null;
     }
 
     /**
@@ -233,7 +234,9 @@ public final class RowMapper implements Mapper {
         for (int i = 0; i < slots.length; i++) {
             Slot slot = slots[i];
             int cell = draft == null ? -1 : editedCell(draft, i);
-            Object value = draft != null && cell >= 0 ? draft.values[cell] : slot.position() >= 0 ? row[slot.position()] : null;
+            Object value = draft != null && cell >= 0
+                    ? draft.values[cell]
+                    : slot.position() >= 0 ? row[slot.position()] : null;
             try {
                 if (cell >= 0) {
                     values[i] = edited(slot, value, counted);
@@ -244,7 +247,9 @@ public final class RowMapper implements Mapper {
                 }
             } catch (Misfit e) {
                 values[i] = null;
-                fault = fault != null ? fault : new Fault(slot.field().name(), Values.show(value) + " " + e.getMessage());
+                fault = fault != null
+                        ? fault
+                        : new Fault(slot.field().name(), Values.show(value) + " " + e.getMessage());
             }
         }
         String tooLarge = fault == null ? targetRows.tooLarge(values) : null;
@@ -260,8 +265,10 @@ public final class RowMapper implements Mapper {
         return slot.fitter().fit(placed(slot, value), changed);
     }
 
-    private static @Nullable Object edited(Slot slot, @Nullable Object value, ValueFitter.Changes changed) throws Misfit {
-        boolean hasOffset = value instanceof Utf8 && (slot.losesOffset() || slot.field().role() == Field.Role.OFFSET);
+    private static @Nullable Object edited(Slot slot, @Nullable Object value, ValueFitter.Changes changed)
+            throws Misfit {
+        boolean hasOffset =
+                value instanceof Utf8 && (slot.losesOffset() || slot.field().role() == Field.Role.OFFSET);
         Object read = value != null && hasOffset ? Conversions.to(Kind.OFFSET_TIMESTAMP, value) : value;
         return slot.fitter().fitAny(placed(slot, read), changed);
     }
@@ -299,9 +306,13 @@ public final class RowMapper implements Mapper {
             Slot slot = slots[i];
             if (slot.position() >= 0) {
                 Object value = row[slot.position()];
-                draft.values[i] = value instanceof Utf8 text && slot.field().sourceColumn().type().fixed() ? text.withoutTrailingSpaces() : value;
+                draft.values[i] = value instanceof Utf8 text
+                                && slot.field().sourceColumn().type().fixed()
+                        ? text.withoutTrailingSpaces()
+                        : value;
                 try {
-                    ColumnRule.Scalar replacement = slot.map() == null ? null : slot.map().replace(value);
+                    ColumnRule.Scalar replacement =
+                            slot.map() == null ? null : slot.map().replace(value);
                     if (replacement != null) {
                         draft.values[i] = slot.fitter().fitText(replacement.text(), new ValueFitter.Changes());
                     }

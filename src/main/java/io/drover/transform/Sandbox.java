@@ -1,11 +1,10 @@
 package io.drover.transform;
 
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.time.ZoneOffset;
-
 import java.util.TimeZone;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.ContextFactory;
@@ -36,7 +35,11 @@ final class Sandbox extends ContextFactory {
     static final class Halt extends Error {
         private static final long serialVersionUID = 1L;
 
-        enum Reason { SKIP, REJECT, RUNAWAY }
+        enum Reason {
+            SKIP,
+            REJECT,
+            RUNAWAY
+        }
 
         final Reason reason;
         final int line;
@@ -44,7 +47,8 @@ final class Sandbox extends ContextFactory {
         private Halt(Reason reason, String cause) {
             super(cause, null, false, false);
             this.reason = reason;
-            this.line = reason == Reason.SKIP ? 0 : ScriptRuntime.rangeError(cause).lineNumber();
+            this.line =
+                    reason == Reason.SKIP ? 0 : ScriptRuntime.rangeError(cause).lineNumber();
         }
     }
 
@@ -101,12 +105,27 @@ final class Sandbox extends ContextFactory {
             define(globals, "reject", (cx, scope, self, args) -> {
                 throw new Halt(Halt.Reason.REJECT, args.length == 0 ? "no reason given" : Arithmetic.text(args[0]));
             });
-            define(globals, "round", (cx, scope, self, args) -> first(args) == null ? null : Arithmetic.round(first(args), ScriptRuntime.toInt32(args, 1)));
+            define(
+                    globals,
+                    "round",
+                    (cx, scope, self, args) ->
+                            first(args) == null ? null : Arithmetic.round(first(args), ScriptRuntime.toInt32(args, 1)));
             for (String name : List.of("decimal", Arithmetic.DECIMAL)) {
-                define(globals, name, (cx, scope, self, args) -> first(args) == null ? null : Arithmetic.of(Arithmetic.parse(first(args))));
+                define(
+                        globals,
+                        name,
+                        (cx, scope, self, args) ->
+                                first(args) == null ? null : Arithmetic.of(Arithmetic.parse(first(args))));
             }
-            define(globals, Arithmetic.TEXT, (cx, scope, self, args) -> args.length == 0 ? "" : Arithmetic.text(args[0]));
-            define(globals, Arithmetic.OPERATE, (cx, scope, self, args) -> Arithmetic.operate(cx, ScriptRuntime.toInt32(args[0]), args[1], args[2]));
+            define(
+                    globals,
+                    Arithmetic.TEXT,
+                    (cx, scope, self, args) -> args.length == 0 ? "" : Arithmetic.text(args[0]));
+            define(
+                    globals,
+                    Arithmetic.OPERATE,
+                    (cx, scope, self, args) ->
+                            Arithmetic.operate(cx, ScriptRuntime.toInt32(args[0]), args[1], args[2]));
             globals.sealObject();
             return globals;
         }

@@ -1,18 +1,17 @@
 package io.drover.transform;
 
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
 import io.drover.model.ConfigException;
+import io.drover.model.Names;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-
+import org.jspecify.annotations.Nullable;
 import org.mozilla.javascript.CompilerEnvirons;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.EvaluatorException;
@@ -57,7 +56,8 @@ public final class Script {
             this.code = context.compileString(ExactSource.of(source, tree), "script", 1, null);
         } catch (EvaluatorException e) {
             long line = Math.min(e.lineNumber(), text.lines().count());
-            throw new ConfigException("Line " + line + " of the script is not JavaScript (" + e.details() + "): correct it.", e);
+            throw new ConfigException(
+                    "Line " + line + " of the script is not JavaScript (" + e.details() + "): correct it.", e);
         }
     }
 
@@ -71,7 +71,9 @@ public final class Script {
             noteAssigned(assignment.getLeft());
         } else if (node instanceof UpdateExpression update) {
             noteAssigned(update.getOperand());
-        } else if (node instanceof FunctionNode function && function.getEnclosingFunction() == null && function.getSymbolTable() != null) {
+        } else if (node instanceof FunctionNode function
+                && function.getEnclosingFunction() == null
+                && function.getSymbolTable() != null) {
             declared.addAll(function.getSymbolTable().keySet());
         } else if (node instanceof Name name) {
             mentioned.add(Names.lower(name.getIdentifier()));
@@ -104,7 +106,11 @@ public final class Script {
         if (node instanceof PropertyGet get && isRow(get.getTarget())) {
             return get.getProperty().getIdentifier();
         }
-        return node instanceof ElementGet get && isRow(get.getTarget()) && get.getElement() instanceof StringLiteral name ? name.getValue() : null;
+        return node instanceof ElementGet get
+                        && isRow(get.getTarget())
+                        && get.getElement() instanceof StringLiteral name
+                ? name.getValue()
+                : null;
     }
 
     private static boolean isRow(AstNode node) {

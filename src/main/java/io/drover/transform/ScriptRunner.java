@@ -1,21 +1,20 @@
 package io.drover.transform;
 
-import java.util.Arrays;
+import io.drover.model.DroverException;
+import io.drover.model.Kind;
+import io.drover.model.Special;
+import io.drover.model.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Comparator;
-import io.drover.model.DroverException;
-import java.util.HashMap;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import io.drover.model.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.drover.model.Special;
-import java.util.function.Supplier;
-import io.drover.model.Values;
 import java.time.ZoneOffset;
-
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.RhinoException;
 import org.mozilla.javascript.ScriptRuntime;
@@ -59,7 +58,11 @@ final class ScriptRunner {
         } catch (Sandbox.Halt halt) {
             switch (halt.reason) {
                 case SKIP -> draft.skip();
-                case REJECT -> draft.refuse("", "line " + halt.line + " of the script rejected it: " + Values.printable(String.valueOf(halt.getMessage())));
+                case REJECT ->
+                    draft.refuse(
+                            "",
+                            "line " + halt.line + " of the script rejected it: "
+                                    + Values.printable(String.valueOf(halt.getMessage())));
                 case RUNAWAY -> throw runaway("at line " + halt.line + ", as it " + halt.getMessage(), key);
             }
         } catch (StackOverflowError | OutOfMemoryError e) {
@@ -68,7 +71,8 @@ final class ScriptRunner {
     }
 
     private static DroverException runaway(String why, Supplier<String> key) {
-        return new DroverException("The script was stopped " + why + " on the row " + key.get() + ": look for a loop that does not end.");
+        return new DroverException(
+                "The script was stopped " + why + " on the row " + key.get() + ": look for a loop that does not end.");
     }
 
     private @Nullable Object read(int cell) {
@@ -87,7 +91,9 @@ final class ScriptRunner {
         Object stored = fromScript(value, column);
         // A value that is handed on untouched, such as a zero date, stays what it was.
         for (int other = 0; value instanceof String && other < seen.length; other++) {
-            stored = isSeen[other] && value.equals(seen[other]) && draft.values[other] instanceof Special special ? special : stored;
+            stored = isSeen[other] && value.equals(seen[other]) && draft.values[other] instanceof Special special
+                    ? special
+                    : stored;
         }
         draft.edit(cell, stored);
         seen[cell] = value;
@@ -116,18 +122,22 @@ final class ScriptRunner {
             return new BigDecimal(whole);
         } else if (value instanceof Number number) {
             return fromDouble(number.doubleValue(), column);
-        } else if (value instanceof Scriptable date && date.getClassName().equals("Date") && Double.isFinite(ScriptRuntime.toNumber(date))) {
+        } else if (value instanceof Scriptable date
+                && date.getClassName().equals("Date")
+                && Double.isFinite(ScriptRuntime.toNumber(date))) {
             return Instant.ofEpochMilli((long) ScriptRuntime.toNumber(date)).atOffset(ZoneOffset.UTC);
         }
-        throw ScriptRuntime.typeError(column.name() + " cannot be set to " + (Undefined.isUndefined(value) ? "undefined" : "an object")
-                + ": give it null, a string, a number, a boolean or a valid Date");
+        throw ScriptRuntime.typeError(
+                column.name() + " cannot be set to " + (Undefined.isUndefined(value) ? "undefined" : "an object")
+                        + ": give it null, a string, a number, a boolean or a valid Date");
     }
 
     private static Object fromDouble(double number, Draft.Cell column) {
         if (column.kind() == Kind.DOUBLE || column.kind() == Kind.FLOAT) {
             return number;
         } else if (!(Math.abs(number) < Arithmetic.UNSAFE)) {
-            throw ScriptRuntime.rangeError(column.name() + " cannot be set to " + ScriptRuntime.toString(number) + ", which is no exact number");
+            throw ScriptRuntime.rangeError(column.name() + " cannot be set to " + ScriptRuntime.toString(number)
+                    + ", which is no exact number");
         }
         return Arithmetic.isWhole(number) ? (Object) (long) number : BigDecimal.valueOf(number);
     }
@@ -159,10 +169,13 @@ final class ScriptRunner {
         private int resolve(String name) {
             boolean isTaken = global && hasProperty(Sandbox.GLOBALS, name);
             return IntStream.range(0, cells.size())
-                    .filter(i -> isTaken ? cells.get(i).name().equals(name) : cells.get(i).name().equalsIgnoreCase(name))
+                    .filter(i -> isTaken
+                            ? cells.get(i).name().equals(name)
+                            : cells.get(i).name().equalsIgnoreCase(name))
                     .filter(i -> !global || !Sandbox.HELPERS.contains(name))
                     .boxed()
-                    .min(Comparator.comparing((Integer i) -> !cells.get(i).written()).thenComparing(i -> !cells.get(i).name().equals(name)))
+                    .min(Comparator.comparing((Integer i) -> !cells.get(i).written())
+                            .thenComparing(i -> !cells.get(i).name().equals(name)))
                     .orElse(NONE);
         }
 
@@ -193,7 +206,10 @@ final class ScriptRunner {
         /** Those that can be set, so that a loop over them can set each. */
         @Override
         public Object[] getIds() {
-            return cells.stream().filter(Draft.Cell::editable).map(Draft.Cell::name).toArray();
+            return cells.stream()
+                    .filter(Draft.Cell::editable)
+                    .map(Draft.Cell::name)
+                    .toArray();
         }
     }
 }

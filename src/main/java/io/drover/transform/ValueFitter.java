@@ -89,8 +89,11 @@ public final class ValueFitter {
     }
 
     /** Fits a value of any kind, as a script or a route may give it. */
-    @Nullable Object fitAny(@Nullable Object value, Changes changes) throws Misfit {
-        return value == null || value instanceof Special ? fit(value, changes) : fitOrdinary(Conversions.to(type.kind(), value), changes);
+    @Nullable
+    Object fitAny(@Nullable Object value, Changes changes) throws Misfit {
+        return value == null || value instanceof Special
+                ? fit(value, changes)
+                : fitOrdinary(Conversions.to(type.kind(), value), changes);
     }
 
     /** Fits a value that a user or a catalog wrote as text. */

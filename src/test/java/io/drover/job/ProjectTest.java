@@ -151,7 +151,7 @@ class ProjectTest {
             tabels: [a]                                  | Unknown key 'tabels': the nearest is 'tables'
             columns: {a: {form: b}}                      | the nearest is 'from'
             name: again                                  | 'name' appears twice
-            mode: cdc                                    | no mode 'cdc': the nearest is 'copy'
+            mode: cpy                                    | no mode 'cpy': the nearest is 'copy'
             cron: 30 2 * * *                             | write "0 30 2 * * ?"
             cron: 30 2 * * 1                             | MON-FRI
             cron: 0 0 25 * * ?                           | no Quartz expression

@@ -1,26 +1,24 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import io.drover.testing.Await;
-import io.drover.testing.Child;
-import java.util.stream.Collectors;
-import io.drover.testing.Drover;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import io.drover.testing.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
-import io.drover.testing.Proxy;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Await;
+import io.drover.testing.Child;
+import io.drover.testing.Drover;
+import io.drover.testing.JsonNode;
+import io.drover.testing.Proxy;
+import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -28,7 +26,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ExampleTest extends Folder {
 
     private static final long SEED = Long.getLong("drover.test.seed", 20_240_301);
-    private static final String EMPLOYEES = "SELECT e.id, e.name, sex, age, c.old_id FROM employee e LEFT JOIN company c ON c.id = company_id ORDER BY 1";
+    private static final String EMPLOYEES =
+            "SELECT e.id, e.name, sex, age, c.old_id FROM employee e LEFT JOIN company c ON c.id = company_id ORDER BY 1";
 
     private void create(TestServer server) throws IOException {
         open(server, server);
@@ -45,12 +44,19 @@ class ExampleTest extends Folder {
 
         JsonNode first = run(3);
 
-        assertThat(target.rows("SELECT * FROM company ORDER BY id")).containsExactly(
-                "101|甲公司|西湖区|杭州市|浙江省|0571-0000001|一号路1号|c1", "102|乙公司|NULL|宁波市|浙江省|NULL|二号路2号|c2", "103|丙公司|NULL|NULL|NULL|NULL|NULL|c3");
-        assertThat(target.rows(EMPLOYEES)).containsExactly("1001|员工一|男|31|c1", "1002|员工二|女|28|c2", "1003|员工三|NULL|45|c1", "1004|员工五|男|24|NULL");
+        assertThat(target.rows("SELECT * FROM company ORDER BY id"))
+                .containsExactly(
+                        "101|甲公司|西湖区|杭州市|浙江省|0571-0000001|一号路1号|c1",
+                        "102|乙公司|NULL|宁波市|浙江省|NULL|二号路2号|c2",
+                        "103|丙公司|NULL|NULL|NULL|NULL|NULL|c3");
+        assertThat(target.rows(EMPLOYEES))
+                .containsExactly("1001|员工一|男|31|c1", "1002|员工二|女|28|c2", "1003|员工三|NULL|45|c1", "1004|员工五|男|24|NULL");
         assertThat(counts(first, "read", "written", "rejected")).isEqualTo("read 6, written 4, rejected 2");
-        assertThat(counts(first.get("inputs"), "employee", "employee_company")).isEqualTo("employee 5, employee_company 5");
-        assertThat(rejects()).hasSize(2).containsOnly("old_id='e4' old_id: 2 rows of the query have this key, so none was written");
+        assertThat(counts(first.get("inputs"), "employee", "employee_company"))
+                .isEqualTo("employee 5, employee_company 5");
+        assertThat(rejects())
+                .hasSize(2)
+                .containsOnly("old_id='e4' old_id: 2 rows of the query have this key, so none was written");
 
         source.execute(
                 "DELETE FROM employee_company WHERE employee_id = 'e4' AND company_id = 'c1'",
@@ -60,12 +66,21 @@ class ExampleTest extends Folder {
         target.execute("DELETE FROM employee WHERE id = 1002");
         assertThat(drover("verify", "employee").expect(3).out()).contains("age is 31, not 32");
 
-        assertThat(counts(run(3), "new", "changed", "identical", "rejected")).isEqualTo("new 2, changed 1, identical 2, rejected 2");
-        assertThat(target.rows(EMPLOYEES)).containsExactly(
-                "1001|员工一|男|32|c1", "1002|员工二|女|28|c2", "1003|员工三|NULL|45|c1", "1004|员工五|男|24|NULL", "1006|员工四|女|39|c2");
-        assertThat(rejects()).satisfiesExactly(
-                it -> assertThat(it).startsWith("old_id='e0' sex: 3 is not in the column's map"),
-                it -> assertThat(it).isEqualTo("old_id='e6' company_id: the job company has written no parent with the key 'gone'"));
+        assertThat(counts(run(3), "new", "changed", "identical", "rejected"))
+                .isEqualTo("new 2, changed 1, identical 2, rejected 2");
+        assertThat(target.rows(EMPLOYEES))
+                .containsExactly(
+                        "1001|员工一|男|32|c1",
+                        "1002|员工二|女|28|c2",
+                        "1003|员工三|NULL|45|c1",
+                        "1004|员工五|男|24|NULL",
+                        "1006|员工四|女|39|c2");
+        assertThat(rejects())
+                .satisfiesExactly(
+                        it -> assertThat(it).startsWith("old_id='e0' sex: 3 is not in the column's map"),
+                        it -> assertThat(it)
+                                .isEqualTo(
+                                        "old_id='e6' company_id: the job company has written no parent with the key 'gone'"));
     }
 
     @ParameterizedTest
@@ -75,8 +90,10 @@ class ExampleTest extends Folder {
         create(server);
         String numbers = server == TestServer.POSTGRES ? " FROM generate_series(1, 1000) seq" : " FROM seq_1_to_1000";
         source.execute(
-                "INSERT INTO company SELECT md5(CONCAT('c', seq)), CONCAT('company ', seq), NULL, NULL" + numbers + " WHERE seq <= 150",
-                "INSERT INTO employee SELECT md5(CONCAT('e', seq)), CONCAT('employee ', seq), seq % 60, 1 + seq % 2" + numbers,
+                "INSERT INTO company SELECT md5(CONCAT('c', seq)), CONCAT('company ', seq), NULL, NULL" + numbers
+                        + " WHERE seq <= 150",
+                "INSERT INTO employee SELECT md5(CONCAT('e', seq)), CONCAT('employee ', seq), seq % 60, 1 + seq % 2"
+                        + numbers,
                 "INSERT INTO employee_company SELECT md5(CONCAT('e', seq)), md5(CONCAT('c', 1 + seq % 150))" + numbers);
         Proxy proxy = closeLater(new Proxy(target));
         Path yaml = dir.resolve("drover.yaml");
@@ -87,8 +104,11 @@ class ExampleTest extends Folder {
 
         // The first kill meets the companies, and the second the employees: between rows and ids, or at a commit.
         for (int batches : List.of(5 + random.nextInt(5), 20 + random.nextInt(20))) {
-            String statement = committed.isEmpty() == random.nextBoolean() ? "UPDATE drover_table SET run_id" : "(INTO|COPY) \\S*drover_id";
-            Proxy.Trap trap = proxy.trap(random.nextBoolean() ? Proxy.Side.BEFORE : Proxy.Side.AFTER, Proxy.nth(batches, statement));
+            String statement = committed.isEmpty() == random.nextBoolean()
+                    ? "UPDATE drover_table SET run_id"
+                    : "(INTO|COPY) \\S*drover_id";
+            Proxy.Trap trap = proxy.trap(
+                    random.nextBoolean() ? Proxy.Side.BEFORE : Proxy.Side.AFTER, Proxy.nth(batches, statement));
             Set<Path> before = spillFolders();
             try (Child child = new Child(dir, "run", "--once", "--workers", "3", "--dir", dir.toString())) {
                 child.await(trap::isSprung);
@@ -100,19 +120,25 @@ class ExampleTest extends Folder {
             committed.addAll(target.rows(all));
         }
         assertThat(spilled).hasSizeGreaterThanOrEqualTo(2);
-        assertThat(spilled.get(spilled.size() - 1)).satisfies(it -> assertThat(java.nio.file.attribute.PosixFilePermissions.toString(Files.getPosixFilePermissions(it))).isEqualTo("rwx------"));
+        assertThat(spilled.get(spilled.size() - 1))
+                .satisfies(it -> assertThat(java.nio.file.attribute.PosixFilePermissions.toString(
+                                Files.getPosixFilePermissions(it)))
+                        .isEqualTo("rwx------"));
         run().expect(0);
 
         assertThat(target.rows(all)).hasSize(1150).containsAll(committed);
-        assertThat(target.rows("SELECT e.name, age, sex, c.old_id FROM employee e JOIN company c ON c.id = company_id")).containsExactlyInAnyOrderElementsOf(
-                source.rows("SELECT name, age, CASE sex WHEN 1 THEN '男' ELSE '女' END, company_id FROM employee JOIN employee_company ON employee_id = id"));
+        assertThat(target.rows("SELECT e.name, age, sex, c.old_id FROM employee e JOIN company c ON c.id = company_id"))
+                .containsExactlyInAnyOrderElementsOf(
+                        source.rows(
+                                "SELECT name, age, CASE sex WHEN 1 THEN '男' ELSE '女' END, company_id FROM employee JOIN employee_company ON employee_id = id"));
         assertThat(target.row("SELECT COUNT(*) FROM drover_id")).isEqualTo("1150");
         assertThat(spillFolders()).doesNotContainAnyElementsOf(spilled);
     }
 
     private static Set<Path> spillFolders() throws IOException {
         try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
-            return files.filter(it -> it.getFileName().toString().startsWith("drover-join-")).collect(Collectors.toSet());
+            return files.filter(it -> it.getFileName().toString().startsWith("drover-join-"))
+                    .collect(Collectors.toSet());
         }
     }
 
@@ -126,14 +152,24 @@ class ExampleTest extends Folder {
         create(TestServer.POSTGRES);
         source.execute(resource("rows.sql").strip().split(";"));
 
-        JsonNode employee = drover("run", "--once", "--preview", "4", "--json").expect(0).json().get("jobs", 1, "tables", 0);
+        JsonNode employee = drover("run", "--once", "--preview", "4", "--json")
+                .expect(0)
+                .json()
+                .get("jobs", 1, "tables", 0);
 
         assertThat(employee.get("columns").texts()).containsExactly("name", "sex", "age", "id", "company_id");
-        assertThat(employee.get("rows").list()).map(JsonNode::text).containsExactly(
-                "[员工一, 男, 31, (new), (new)]", "[员工二, 女, 28, (new), (new)]", "[员工三, null, 45, (new), (new)]", "[员工五, 男, 24, (new), null]");
+        assertThat(employee.get("rows").list())
+                .map(JsonNode::text)
+                .containsExactly(
+                        "[员工一, 男, 31, (new), (new)]",
+                        "[员工二, 女, 28, (new), (new)]",
+                        "[员工三, null, 45, (new), (new)]",
+                        "[员工五, 男, 24, (new), null]");
         assertThat(employee.get("rejects", 0, "key").text()).isEqualTo("old_id='e4'");
         assertThat(drover("plan", "employee").expect(0).out()).contains("company_id bigint");
-        assertThat(target.row("SELECT count(*), bool_or(is_called) FROM pg_tables, company_seq WHERE schemaname = 'public'")).isEqualTo("2|f");
+        assertThat(target.row(
+                        "SELECT count(*), bool_or(is_called) FROM pg_tables, company_seq WHERE schemaname = 'public'"))
+                .isEqualTo("2|f");
         assertThat(target.rows("SELECT * FROM company")).isEmpty();
     }
 }

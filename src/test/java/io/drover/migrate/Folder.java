@@ -1,20 +1,19 @@
 package io.drover.migrate;
 
-import java.util.ArrayDeque;
-import java.util.stream.Collectors;
-import java.util.Deque;
 import io.drover.testing.Drover;
+import io.drover.testing.JsonNode;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
 import java.io.IOException;
 import java.io.InputStream;
-import io.drover.testing.JsonNode;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.nio.file.Path;
-import io.drover.testing.Scratch;
-import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.drover.testing.TestServer;
-
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,7 +48,14 @@ abstract class Folder {
 
     /** Writes drover.yaml. Each job is the keys of a flow mapping, besides from and to. */
     void jobs(String... jobs) {
-        Drover.project(dir, source, target, Stream.of(jobs).map(keys -> "{from: old, to: new, " + keys + "}").collect(Collectors.joining(", ", "jobs: [", "]")).replace("\n", "\n "));
+        Drover.project(
+                dir,
+                source,
+                target,
+                Stream.of(jobs)
+                        .map(keys -> "{from: old, to: new, " + keys + "}")
+                        .collect(Collectors.joining(", ", "jobs: [", "]"))
+                        .replace("\n", "\n "));
     }
 
     /** The only job, "main". */
@@ -58,7 +64,8 @@ abstract class Folder {
     }
 
     Drover.Outcome drover(String... args) {
-        return Drover.run(Stream.concat(Stream.of(args), Stream.of("--dir", dir.toString())).toArray(String[]::new));
+        return Drover.run(Stream.concat(Stream.of(args), Stream.of("--dir", dir.toString()))
+                .toArray(String[]::new));
     }
 
     Drover.Outcome run() {
@@ -67,7 +74,11 @@ abstract class Folder {
 
     /** The summary of the last job's table. */
     JsonNode run(int status) {
-        List<JsonNode> jobs = drover("run", "--once", "--json").expect(status).json().get("jobs").list();
+        List<JsonNode> jobs = drover("run", "--once", "--json")
+                .expect(status)
+                .json()
+                .get("jobs")
+                .list();
         return jobs.get(jobs.size() - 1).get("tables", 0);
     }
 
@@ -78,11 +89,14 @@ abstract class Folder {
     /** Each as its key, column and cause. */
     List<String> rejects() {
         return drover("rejects", "list", "--json").expect(0).json().get("rejects").list().stream()
-                .map(it -> it.get("key") + " " + it.get("column") + ": " + it.get("cause")).sorted().toList();
+                .map(it -> it.get("key") + " " + it.get("column") + ": " + it.get("cause"))
+                .sorted()
+                .toList();
     }
 
     static String resource(String name) throws IOException {
-        try (InputStream file = Objects.requireNonNull(Folder.class.getResourceAsStream("/io/drover/demo/migrate/" + name))) {
+        try (InputStream file =
+                Objects.requireNonNull(Folder.class.getResourceAsStream("/io/drover/demo/migrate/" + name))) {
             return new String(file.readAllBytes(), StandardCharsets.UTF_8);
         }
     }

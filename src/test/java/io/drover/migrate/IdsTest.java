@@ -1,18 +1,16 @@
 package io.drover.migrate;
 
-import io.drover.testing.Await;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import io.drover.testing.JsonNode;
-import java.util.List;
-import io.drover.testing.SmallBatches;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
-import io.drover.testing.Proxy;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Await;
+import io.drover.testing.JsonNode;
+import io.drover.testing.Proxy;
+import io.drover.testing.SmallBatches;
+import io.drover.testing.TestServer;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,15 +27,29 @@ class IdsTest extends Folder {
                 "CREATE TABLE staff (id varchar(9) PRIMARY KEY, name varchar(9), boss varchar(9))",
                 "INSERT INTO staff VALUES ('a', 'low', 'b'), ('b', 'middle', 'z'), ('z', 'top', 'z'), ('p', 'ping', 'q'), ('q', 'pong', 'p'),"
                         + " ('c', 'below', 'p'), ('l', 'lost', 'nobody'), ('k', 'kid', 'l'), ('f', 'free', NULL)");
-        String identity = server == TestServer.POSTGRES ? "GENERATED ALWAYS AS IDENTITY" : server == TestServer.MARIADB ? "AUTO_INCREMENT" : "IDENTITY";
-        target.execute("CREATE TABLE staff (id int " + identity + " PRIMARY KEY, name varchar(9), boss_id int, FOREIGN KEY (boss_id) REFERENCES staff (id))",
+        String identity = server == TestServer.POSTGRES
+                ? "GENERATED ALWAYS AS IDENTITY"
+                : server == TestServer.MARIADB ? "AUTO_INCREMENT" : "IDENTITY";
+        target.execute(
+                "CREATE TABLE staff (id int " + identity
+                        + " PRIMARY KEY, name varchar(9), boss_id int, FOREIGN KEY (boss_id) REFERENCES staff (id))",
                 "INSERT INTO staff (name) VALUES ('own')");
         migration("tables: staff, columns: {id: {identity: true}, boss_id: {parent: main, from: boss}}");
         String bosses = "SELECT s.name, b.name FROM staff s LEFT JOIN staff b ON b.id = s.boss_id";
 
-        assertThat(counts(run(3), "read", "new", "changed", "rejected")).isEqualTo("read 9, new 7, changed 0, rejected 2");
+        assertThat(counts(run(3), "read", "new", "changed", "rejected"))
+                .isEqualTo("read 9, new 7, changed 0, rejected 2");
 
-        assertThat(target.rows(bosses)).containsExactlyInAnyOrder("own|NULL", "low|middle", "middle|top", "top|top", "ping|pong", "pong|ping", "below|ping", "free|NULL");
+        assertThat(target.rows(bosses))
+                .containsExactlyInAnyOrder(
+                        "own|NULL",
+                        "low|middle",
+                        "middle|top",
+                        "top|top",
+                        "ping|pong",
+                        "pong|ping",
+                        "below|ping",
+                        "free|NULL");
         assertThat(rejects()).allMatch(it -> it.matches("ID='[kl]' boss_id: .* no parent with the key '(l|nobody)'"));
         target.execute("INSERT INTO staff (name) VALUES ('later')");
         List<String> before = target.rows("SELECT * FROM staff ORDER BY id");
@@ -53,29 +65,39 @@ class IdsTest extends Folder {
                 "CREATE TABLE word (text varchar(300) PRIMARY KEY, n int)",
                 "INSERT INTO word VALUES ('', 1), ('a', 2), ('A', 3), ('a ', 4), ('[\"a \"]', 5), (REPEAT('长', 299) || 'x', 6), (REPEAT('长', 299) || 'y', 7), ('a' || CHAR(0), 8)",
                 "CREATE TABLE pair AS SELECT CAST(n AS decimal(5,2)) AS a, 'x' AS b, n FROM word");
-        target.execute("CREATE SEQUENCE ids START WITH 50", "CREATE TABLE word (id bigint PRIMARY KEY, n int)", "CREATE TABLE pair (id bigint PRIMARY KEY, n int)");
+        target.execute(
+                "CREATE SEQUENCE ids START WITH 50",
+                "CREATE TABLE word (id bigint PRIMARY KEY, n int)",
+                "CREATE TABLE pair (id bigint PRIMARY KEY, n int)");
         jobs(
                 "name: link, mode: migrate, query: \"select text, n as a, 'x' as b from word\", target: link, key: [word_id, pair_id], names: lower,"
                         + " columns: {word_id: {parent: word, from: text}, pair_id: {parent: pair, from: [a, b]}}",
                 "name: word, mode: migrate, tables: word, columns: {id: {sequence: ids}}",
                 "name: pair, mode: migrate, tables: pair, key: [a, b], columns: {id: {counter: 1000}}");
         run().expect(0);
-        String linked = "SELECT w.n, p.n FROM %s JOIN word w ON w.id = %s JOIN pair p ON p.id = %s".formatted(target.quote("link"), target.quote("word_id"), target.quote("pair_id"));
-        assertThat(target.rows(linked)).containsExactlyInAnyOrder("1|1", "2|2", "3|3", "4|4", "5|5", "6|6", "7|7", "8|8");
+        String linked = "SELECT w.n, p.n FROM %s JOIN word w ON w.id = %s JOIN pair p ON p.id = %s"
+                .formatted(target.quote("link"), target.quote("word_id"), target.quote("pair_id"));
+        assertThat(target.rows(linked))
+                .containsExactlyInAnyOrder("1|1", "2|2", "3|3", "4|4", "5|5", "6|6", "7|7", "8|8");
         List<String> ids = target.rows("SELECT * FROM word");
 
         // Neither an emptied table nor a restarted sequence makes one id serve two rows.
         target.execute("DELETE FROM word", "DROP SEQUENCE ids", "CREATE SEQUENCE ids START WITH 50");
         source.execute("INSERT INTO word VALUES ('0', 9)");
         drover("run", "--once", "word").expect(0);
-        assertThat(target.rows("SELECT * FROM word")).hasSize(9).containsAll(ids).contains("58|9");
+        assertThat(target.rows("SELECT * FROM word"))
+                .hasSize(9)
+                .containsAll(ids)
+                .contains("58|9");
     }
 
     @Test
     void rowsThatAreThereAlreadyAreAdoptedOrElseNotAddedTwice() {
         open(TestServer.H2, TestServer.POSTGRES);
         source.execute("CREATE TABLE t AS SELECT x AS old_id, 'new' AS name FROM SYSTEM_RANGE(1, 3)");
-        target.execute("CREATE TABLE t (id serial PRIMARY KEY, name text, old_id text)", "INSERT INTO t VALUES (40, 'stale', '2'), (41, 'new', '3')");
+        target.execute(
+                "CREATE TABLE t (id serial PRIMARY KEY, name text, old_id text)",
+                "INSERT INTO t VALUES (40, 'stale', '2'), (41, 'new', '3')");
         // The state tables exist before the one for ids is needed.
         jobs("name: earlier, tables: t, target: copied");
         run().expect(0);
@@ -93,9 +115,13 @@ class IdsTest extends Folder {
     @Test
     void twoJobsFillOneTableThoughTheirOldKeysMeet() {
         open(TestServer.H2, TestServer.H2);
-        source.execute("CREATE TABLE a AS SELECT 1 AS old_id, 'a' AS name", "CREATE TABLE b AS SELECT 1 AS old_id, 'b' AS name");
+        source.execute(
+                "CREATE TABLE a AS SELECT 1 AS old_id, 'a' AS name",
+                "CREATE TABLE b AS SELECT 1 AS old_id, 'b' AS name");
         target.execute("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, old_id int, name varchar(1))");
-        jobs("name: a, mode: migrate, tables: a, target: t, key: old_id", "name: b, mode: migrate, tables: b, target: t, key: old_id");
+        jobs(
+                "name: a, mode: migrate, tables: a, target: t, key: old_id",
+                "name: b, mode: migrate, tables: b, target: t, key: old_id");
         run().expect(0);
         run().expect(0);
         assertThat(target.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|1|a", "2|1|b");
@@ -104,13 +130,14 @@ class IdsTest extends Folder {
     @Test
     void rowsThatKeepTheirKeysFollowTheirParentsAndAScriptMaySettleTwins() {
         open(TestServer.H2, TestServer.MARIADB);
-        source.execute("CREATE TABLE t AS SELECT x AS id, CASEWHEN(x <= 30, x + 70, NULL) AS up, TRUE AS valid FROM SYSTEM_RANGE(1, 100)",
+        source.execute(
+                "CREATE TABLE t AS SELECT x AS id, CASEWHEN(x <= 30, x + 70, NULL) AS up, TRUE AS valid FROM SYSTEM_RANGE(1, 100)",
                 "INSERT INTO t VALUES (50, NULL, FALSE), (NULL, NULL, TRUE)");
         target.execute("CREATE TABLE t (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES t (id))");
         migration("tables: t, drop: valid, script: \"if (!valid) skip()\"");
-        
 
-        assertThat(counts(run(3), "read", "written", "skipped", "rejected")).isEqualTo("read 102, written 100, skipped 1, rejected 1");
+        assertThat(counts(run(3), "read", "written", "skipped", "rejected"))
+                .isEqualTo("read 102, written 100, skipped 1, rejected 1");
         assertThat(rejects()).containsExactly("ID=NULL ID: the key is NULL");
         assertThat(target.row("SELECT COUNT(up) FROM t")).isEqualTo("30");
     }
@@ -121,7 +148,9 @@ class IdsTest extends Folder {
         source.execute("CREATE TABLE t AS SELECT x AS n FROM SYSTEM_RANGE(1, 500)");
         Proxy proxy = closeLater(new Proxy(target));
         migration("tables: t, names: lower, key: n, columns: {id: {counter: 1}}");
-        Files.writeString(dir.resolve("drover.yaml"), Files.readString(dir.resolve("drover.yaml")).replace(target.url(), proxy.url()));
+        Files.writeString(
+                dir.resolve("drover.yaml"),
+                Files.readString(dir.resolve("drover.yaml")).replace(target.url(), proxy.url()));
         Proxy.Trap trap = proxy.trap(Proxy.Side.AFTER, Proxy.nth(6, "COMMIT\\b"));
         CompletableFuture<JsonNode> running = CompletableFuture.supplyAsync(() -> run(0));
         Await.until("a commit", trap::isSprung);

@@ -1,20 +1,19 @@
 package io.drover.migrate;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.extension.ExtendWith;
+import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Queries over inputs, and what becomes of values on their way through. */
 class JoinTest extends Folder {
 
-    private static final String THROUGH = "inputs: {one: {from: new, query: select 1 as x}}, query: 'select t.* from t join one on true', target: t, key: id";
+    private static final String THROUGH =
+            "inputs: {one: {from: new, query: select 1 as x}}, query: 'select t.* from t join one on true', target: t, key: id";
 
     @Test
     void theDesignsEmployeeJobJoinsTheSourceWithTheNewDatabase() {
@@ -35,7 +34,8 @@ class JoinTest extends Folder {
                 columns: {id: {sequence: employee_seq}, sex: {map: {1: 男, 2: 女}}}, script: name = name.trim()""");
 
         assertThat(run().expect(0).out()).contains("Rows in: employee 3, employee_company 2, company 1. Rows out: 3.");
-        assertThat(target.rows("SELECT * FROM employee ORDER BY id")).containsExactly("1|c|NULL|NULL", "2|b|女|NULL", "3|a|男|7");
+        assertThat(target.rows("SELECT * FROM employee ORDER BY id"))
+                .containsExactly("1|c|NULL|NULL", "2|b|女|NULL", "3|a|男|7");
     }
 
     @Test
@@ -51,8 +51,7 @@ class JoinTest extends Folder {
                  1e50, 0.5, 0.1, '-0', 'a😀 ', 'ab', '{"b": 1,  "a": 2}', '<a/>', 'eeeeeeee-0000-0000-0000-000000000001', '\\x00ff', '0001-01-01',
                  '2020-01-01', '23:59:59.999999', '1582-10-10 01:02:03.000004', '2020-01-01 00:00:00.5', '1900-01-01 00:00+08', '2020-01-01 00:00+08'),
                 (-9223372036854775808, false, 0, 0.0001, 0, 123456789012345678901234.125, 1e-50, 'NaN', 'NaN', 'Infinity', '', '', 'null', '', NULL, '',
-                 '9999-12-31', '0044-03-15 BC', '24:00:00', '9999-12-31 23:59:59.999999', 'infinity', '2038-01-19 03:14:08.000001+00', '-infinity')""",
-                "INSERT INTO t (id) VALUES (0)");
+                 '9999-12-31', '0044-03-15 BC', '24:00:00', '9999-12-31 23:59:59.999999', 'infinity', '2038-01-19 03:14:08.000001+00', '-infinity')""", "INSERT INTO t (id) VALUES (0)");
         target.execute(table);
         migration(THROUGH);
 
@@ -76,7 +75,10 @@ class JoinTest extends Folder {
 
         String rows = "SELECT id, big, CONCAT(at), CONCAT(long_time), HEX(text) FROM t WHERE id <> 'odd' ORDER BY id";
         assertThat(target.rows(rows)).hasSize(3).isEqualTo(source.rows(rows));
-        assertThat(target.row("SELECT column_type FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 't' AND column_name = 'text'")).isEqualTo("varchar(9)");
+        assertThat(
+                        target.row(
+                                "SELECT column_type FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = 't' AND column_name = 'text'"))
+                .isEqualTo("varchar(9)");
         assertThat(rejects()).singleElement().asString().contains("id='odd' text:", "surrogate");
     }
 
@@ -89,30 +91,37 @@ class JoinTest extends Folder {
                         + " (2, '9999-12-31 23:59:59.9999999', '23:59:59.9999999', '2020-01-01 08:00:00.1234567+08:00')");
         migration(THROUGH);
         run().expect(0);
-        assertThat(target.rows("SELECT * FROM \"t\" ORDER BY id")).isEqualTo(source.rows("SELECT * FROM t ORDER BY id"));
+        assertThat(target.rows("SELECT * FROM \"t\" ORDER BY id"))
+                .isEqualTo(source.rows("SELECT * FROM t ORDER BY id"));
 
         target = closeLater(TestServer.MARIADB.scratch());
         migration(THROUGH);
         assertThat(run(0).get("truncated").number()).isEqualTo(3);
-        assertThat(target.row("SELECT CONCAT(zoned), zoned_offset FROM t WHERE id = 2")).isEqualTo("2020-01-01 00:00:00.123456|+08:00");
+        assertThat(target.row("SELECT CONCAT(zoned), zoned_offset FROM t WHERE id = 2"))
+                .isEqualTo("2020-01-01 00:00:00.123456|+08:00");
     }
 
     @Test
     void fullJoinsGroupsAndRecursionsRunOverInputsOrOnTheSource() {
         open(TestServer.POSTGRES, TestServer.MARIADB);
-        source.execute("CREATE TABLE node (id int, parent int, name varchar(1), cost numeric)", "INSERT INTO node VALUES (1, NULL, 'a', 0.1), (2, 1, 'b', 0.25), (3, 2, 'c', 9)");
+        source.execute(
+                "CREATE TABLE node (id int, parent int, name varchar(1), cost numeric)",
+                "INSERT INTO node VALUES (1, NULL, 'a', 0.1), (2, 1, 'b', 0.25), (3, 2, 'c', 9)");
         target.execute("CREATE TABLE extra AS SELECT 3 AS id, 'x' AS tag UNION ALL SELECT 4, 'y'");
-        String paths = "with recursive path (id, text) as (select id, name::text from node where parent is null union all"
-                + " select node.id, text || '/' || name from node join path on path.id = parent) ";
+        String paths =
+                "with recursive path (id, text) as (select id, name::text from node where parent is null union all"
+                        + " select node.id, text || '/' || name from node join path on path.id = parent) ";
         jobs(
-                "name: there, mode: migrate, target: there, key: id, columns: {n: {counter: 10}}, query: \"" + paths + "select * from path order by id desc\"",
+                "name: there, mode: migrate, target: there, key: id, columns: {n: {counter: 10}}, query: \"" + paths
+                        + "select * from path order by id desc\"",
                 "name: here, mode: migrate, target: here, key: id, inputs: {extra: {from: new}}, query: \"" + paths
                         + "select id, text, coalesce(tag, 'none') as tag, (select sum(cost) from node group by all) as total from path full join extra using (id)\"");
 
         run().expect(0);
 
         assertThat(target.rows("SELECT n, text FROM there ORDER BY n")).containsExactly("10|a/b/c", "11|a/b", "12|a");
-        assertThat(target.rows("SELECT id, text, tag, total = 9.35 FROM here ORDER BY id")).containsExactly("1|a|none|1", "2|a/b|none|1", "3|a/b/c|x|1", "4|NULL|y|1");
+        assertThat(target.rows("SELECT id, text, tag, total = 9.35 FROM here ORDER BY id"))
+                .containsExactly("1|a|none|1", "2|a/b|none|1", "3|a/b/c|x|1", "4|NULL|y|1");
     }
 
     @Test
@@ -131,18 +140,26 @@ class JoinTest extends Folder {
     @Test
     void aQueryReachesNoFileAndAFailureInItWritesNothing() throws IOException {
         open(TestServer.H2, TestServer.H2);
-        source.execute("CREATE TABLE a AS SELECT x AS id, CASEWHEN(x = 5000, 'bad', '1') AS text FROM SYSTEM_RANGE(1, 5000)");
+        source.execute(
+                "CREATE TABLE a AS SELECT x AS id, CASEWHEN(x = 5000, 'bad', '1') AS text FROM SYSTEM_RANGE(1, 5000)");
         Path secret = Files.writeString(dir.resolve("secret.csv"), "id\n1\n");
         Map.of(
-                "select * from read_csv('" + secret + "')", "disabled by configuration",
-                "copy a to '" + dir.resolve("out.csv") + "'", "not one SELECT",
-                "select 1; select 2", "not one SELECT",
-                "select id from b", "has no table b",
-                "select id, text as id from a", "Two columns",
-                "select id, text::int as n from a", "Could not convert string 'bad'").forEach((query, message) -> {
-            migration("target: t, key: id, inputs: {a: {table: a}}, query: \"" + query + "\"");
-            assertThat(run().expect(1).out()).contains(message);
-        });
+                        "select * from read_csv('" + secret + "')",
+                        "disabled by configuration",
+                        "copy a to '" + dir.resolve("out.csv") + "'",
+                        "not one SELECT",
+                        "select 1; select 2",
+                        "not one SELECT",
+                        "select id from b",
+                        "has no table b",
+                        "select id, text as id from a",
+                        "Two columns",
+                        "select id, text::int as n from a",
+                        "Could not convert string 'bad'")
+                .forEach((query, message) -> {
+                    migration("target: t, key: id, inputs: {a: {table: a}}, query: \"" + query + "\"");
+                    assertThat(run().expect(1).out()).contains(message);
+                });
         assertThat(dir.resolve("out.csv")).doesNotExist();
         assertThat(target.rows("SELECT * FROM \"t\"")).isEmpty();
     }

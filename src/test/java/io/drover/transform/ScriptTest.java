@@ -1,20 +1,19 @@
 package io.drover.transform;
 
-import java.math.BigDecimal;
-import io.drover.model.Json;
-import io.drover.model.Kind;
-import java.time.LocalDateTime;
-import java.util.Map;
-import io.drover.model.Special;
-import io.drover.model.Utf8;
-import io.drover.model.Values;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drover.model.Json;
+import io.drover.model.Kind;
+import io.drover.model.Special;
+import io.drover.model.Utf8;
+import io.drover.model.Values;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptTest {
 
@@ -23,12 +22,35 @@ class ScriptTest {
     /** What the script leaves in the column out, or else its fault. */
     private static String run(String script) {
         Map<String, Object> row = Json.object(
-                "out", 0L, "big", Long.MAX_VALUE - 1, "small", 3L, "price", new BigDecimal("19.90"), "wide", new BigDecimal("123456789012345.0987654321012"),
-                "ratio", 0.1, "订单 号", Utf8.of("甲😀"), "at", LocalDateTime.parse("2020-01-02T03:04:05.123456789"), "zero", ZERO_DATE);
+                "out",
+                0L,
+                "big",
+                Long.MAX_VALUE - 1,
+                "small",
+                3L,
+                "price",
+                new BigDecimal("19.90"),
+                "wide",
+                new BigDecimal("123456789012345.0987654321012"),
+                "ratio",
+                0.1,
+                "订单 号",
+                Utf8.of("甲😀"),
+                "at",
+                LocalDateTime.parse("2020-01-02T03:04:05.123456789"),
+                "zero",
+                ZERO_DATE);
         Draft draft = new Draft(row.values().toArray());
-        new ScriptRunner(Script.of(script), row.keySet().stream().map(name -> new Draft.Cell(name, Kind.TEXT, true, name.equals("out"))).toList()).run(draft, () -> "id=1");
+        new ScriptRunner(
+                        Script.of(script),
+                        row.keySet().stream()
+                                .map(name -> new Draft.Cell(name, Kind.TEXT, true, name.equals("out")))
+                                .toList())
+                .run(draft, () -> "id=1");
         Object out = draft.values[0];
-        return draft.fault() != null ? draft.fault().cause() : out instanceof Special special ? special.reason() : out == null ? "NULL" : Values.format(out);
+        return draft.fault() != null
+                ? draft.fault().cause()
+                : out instanceof Special special ? special.reason() : out == null ? "NULL" : Values.format(out);
     }
 
     @ParameterizedTest
@@ -87,6 +109,8 @@ class ScriptTest {
 
     @Test
     void aRunawayExpressionIsStopped() {
-        assertThatThrownBy(() -> run("/(a+)+b/.test('a'.repeat(60))")).hasMessageContaining("was stopped").hasMessageContaining("id=1");
+        assertThatThrownBy(() -> run("/(a+)+b/.test('a'.repeat(60))"))
+                .hasMessageContaining("was stopped")
+                .hasMessageContaining("id=1");
     }
 }
