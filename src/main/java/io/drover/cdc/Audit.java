@@ -29,6 +29,8 @@ import java.util.stream.Collectors;
 
 /** Looks whether changes of some tables can have escaped, or could from now on. */
 final class Audit {
+    static final String GONE = "It was dropped or renamed: run \"drover cdc uninstall --tables\" with this name.";
+
     private static final String REINSTALL =
             ": run \"drover cdc install\" again. Its consumers are then compared with it.";
 
@@ -120,9 +122,7 @@ final class Audit {
     }
 
     private Captured inspect(Chosen chosen, Registration it) {
-        Table table = survey.table(it.table())
-                .orElseThrow(
-                        () -> new DroverException("It was dropped or renamed: run \"drover cdc uninstall\" for it."));
+        Table table = survey.table(it.table()).orElseThrow(() -> new DroverException(GONE));
         Table stored = survey.table(it.shadow())
                 .filter(shadow -> !Installation.isHandMade(shadow))
                 .orElseThrow(() ->
@@ -139,7 +139,8 @@ final class Audit {
                         .map(key -> Set.copyOf(key.columns()).equals(Set.copyOf(it.key())))
                         .orElse(true);
         if (!hasItsKey) {
-            throw new DroverException("Its key is no longer (" + String.join(", ", it.key()) + ")" + REINSTALL);
+            throw new DroverException("Its key is no longer (" + String.join(", ", it.key())
+                    + "): drop its targets or give them the new key, and run \"drover cdc install\" again.");
         }
         if (chosen.options().images() && !it.images()) {
             throw new DroverException("The job has \"capture: rows\", and the triggers keep only keys" + REINSTALL);
