@@ -30,10 +30,7 @@ final class CheckCommand extends FolderCommand {
             jobs.addAll(rows.jobs());
             problems = rows.problems();
         }
-        jobs.stream()
-                .flatMap(job -> job.tables().stream())
-                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
-                .forEach(Script::of);
+        Script.check(jobs);
         problems.forEach(err()::println);
         if (json) {
             out().println(Json.write(Json.object(

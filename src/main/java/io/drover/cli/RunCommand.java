@@ -1,5 +1,7 @@
 package io.drover.cli;
 
+import io.drover.transform.Script;
+
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
 import io.drover.job.Project;
@@ -59,6 +61,7 @@ final class RunCommand extends FolderCommand {
 
     private int runOnce(Pipeline pipeline) throws SQLException {
         ConfigRows.Result found = jobs(pipeline, names);
+        Script.check(found.jobs());
         Precedence precedence = new Precedence(pipeline.databases());
         List<Job> jobs = precedence.arrange(found.jobs());
         int status = preview != null

@@ -32,11 +32,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A migration as the planner takes it. The query's result, with a column for the new id and one for each parent's,
- * stands for a source table; so it is mapped, fitted and compared as any other.
- */
-final class Blueprint implements Planner.StandIn {
+/** A planned migration: its table's plan, its old key, its new id and its references. */
+final class Blueprint {
 
     static final String NEW_ID = "drover_id";
 
@@ -49,27 +46,24 @@ final class Blueprint implements Planner.StandIn {
     record Link(String name, @Nullable String column, List<String> oldKey, Job parent, boolean toOwnRows) {}
 
     private final MigrateRun run;
-    private final Join join;
-    private final Workspace workspace;
-    private final List<Outlet> outlets;
-    private final List<Link> links = new ArrayList<>();
+    private final Substitution substitution;
+    private final List<Link> links;
+    private final List<String> key;
     private final TablePlan plan;
-    private List<String> key = List.of();
-    private @Nullable ColumnRule idRule;
 
     Blueprint(MigrateRun run, Workspace workspace, Join join, TableStates states) throws SQLException {
         this.run = run;
-        this.join = join;
-        this.workspace = workspace;
-        this.outlets = join.outlets();
+        this.substitution = new Substitution(run, workspace, join);
         JobRun job = run.job();
-        Plan planned = Planner.plan(job.job(), job.source(), job.target(), states, this, (spec, source, table) -> {
+        Plan planned = Planner.plan(job.job(), job.source(), job.target(), states, substitution, (spec, source, table) -> {
             Planner.expectRollback(job.target(), table);
             return true;
         });
         if (planned.tables().isEmpty()) {
             throw new DroverException(planned.refusals().get(0).cause());
         }
+        this.key = substitution.key();
+        this.links = new ArrayList<>(substitution.links());
         TablePlan table = planned.tables().get(0);
         // Only now, so that the old key names a rejected row without becoming an index of the target.
         Table source = table.source().withIndexes(List.of(Index.of("key", Index.Role.PRIMARY, key)));
@@ -83,155 +77,6 @@ final class Blueprint implements Planner.StandIn {
                 table.remarks());
         checkKey();
         addOwnForeignKeys();
-    }
-
-    @Override
-    public Planner.Substitute substitute(TableSpec spec, TableName name, @Nullable Table existing) {
-        List<ColumnRule> given = new ArrayList<>(spec.mapping().columns());
-        unwrittenIdentity(spec.mapping(), existing).ifPresent(given::add);
-        idRule = given.stream().filter(rule -> rule.newId() != null).findFirst().orElse(null);
-        key = oldKey(spec, existing);
-        Types types = run.job().source().dialect().types();
-        List<Column> columns = new ArrayList<>();
-        outlets.forEach(outlet -> columns.add(column(outlet, types).withNullable(!key.contains(outlet.name()))));
-        List<ColumnRule> rules = new ArrayList<>();
-        List<String> dropped = new ArrayList<>();
-        for (ColumnRule rule : given) {
-            Column made = rule.newId() != null
-                    ? idColumn(rule, types)
-                    : rule.parent() != null ? linkColumn(rule, rule.parent(), types) : null;
-            rules.add(
-                    made == null
-                            ? rule
-                            : new ColumnRule(rule.name(), made.name(), null, rule.type(), List.of(), null, false));
-            Optional.ofNullable(made).ifPresent(columns::add);
-        }
-        links.forEach(
-                link -> link.oldKey().stream().filter(it -> !key.contains(it)).forEach(dropped::add));
-        for (String part : key) {
-            boolean isTranslated = links.stream().anyMatch(link -> link.oldKey().contains(part));
-            if (existing == null
-                    ? isTranslated && idRule == null
-                    : existing.findColumn(spec.mapping().names().apply(part)).isEmpty()) {
-                dropped.add(part);
-            }
-        }
-        List<String> newKey = idRule != null
-                ? List.of(idRule.name())
-                : key.stream().map(this::translated).distinct().toList();
-        List<String> fixed = idRule != null
-                ? List.of(NEW_ID)
-                : Stream.concat(
-                                key.stream(),
-                                links.stream()
-                                        .filter(link -> newKey.contains(link.name()))
-                                        .flatMap(link -> Stream.ofNullable(link.column())))
-                        .toList();
-        // A column that cannot be read was left out of the inputs already.
-        List<String> unread = spec.mapping().drop().stream()
-                .filter(it -> Names.find(outlets, Outlet::name, it).isEmpty() && join.hasLeftOut(it))
-                .toList();
-        unread.forEach(it -> columns.add(Column.of(it, ValueType.of(Kind.UNSUPPORTED), "")));
-        return new Planner.Substitute(
-                spec.withMapping(spec.mapping()
-                                .withColumns(rules)
-                                .withDropped(dropped)
-                                .withFixed(fixed))
-                        .withSync(spec.sync().with(newKey, false, false)),
-                Table.of(name, columns, List.of()));
-    }
-
-    @Override
-    public long longest(Column column) {
-        String length = column.kind() == Kind.BINARY ? "octet_length(" : "length(";
-        return workspace
-                .one("SELECT max(" + length + Workspace.quote(column.name()) + ")) AS longest FROM "
-                        + SourceQuery.enclosed(join.query()))
-                .number("longest");
-    }
-
-    private String translated(String part) {
-        return links.stream()
-                .filter(link -> link.oldKey().contains(part))
-                .map(Link::name)
-                .findFirst()
-                .orElse(part);
-    }
-
-    /** What the source itself has described keeps its declaration; anything else gets the source's nearest. */
-    private Column column(Outlet outlet, Types types) {
-        Carrier origin = outlet.origin();
-        if (origin != null && run.job().job().migration().inputs().isEmpty()) {
-            return origin.column().withDefault(null).withIdentity(null).withComputed(false);
-        }
-        return Column.of(outlet.name(), outlet.type(), types.declare(outlet.type()));
-    }
-
-    private static Column idColumn(ColumnRule rule, Types types) {
-        Column column = Column.of(NEW_ID, ValueType.integer(64), types.declare(ValueType.integer(64)))
-                .withNullable(false);
-        return rule.newId() instanceof NewId.FromIdentity ? column.withIdentity(new Counter(1, 1)) : column;
-    }
-
-    private Column linkColumn(ColumnRule rule, String parentName, Types types) {
-        Job parent = run.parent(parentName);
-        boolean toOwnRows = parent.name().equals(run.job().job().name());
-        if (toOwnRows && idRule == null) {
-            throw new DroverException("Column " + rule.name()
-                    + " takes new ids of this job, which gives none: add a \"sequence\", \"identity\" or \"counter\".");
-        }
-        String name = "drover_parent_" + links.size();
-        links.add(new Link(
-                rule.name(),
-                name,
-                rule.oldKey().stream().map(it -> outlet(it).name()).toList(),
-                parent,
-                toOwnRows));
-        return Column.of(name, ValueType.integer(64), types.declare(ValueType.integer(64)));
-    }
-
-    /** A primary key that numbers itself, and that the job does not write, needs no rule. */
-    private Optional<ColumnRule> unwrittenIdentity(Mapping mapping, @Nullable Table existing) {
-        return Optional.ofNullable(existing)
-                .flatMap(table -> table.primaryKey()
-                        .filter(it -> it.parts().size() == 1)
-                        .map(it -> table.column(it.columns().get(0))))
-                .filter(id -> id.identity() != null
-                        && mapping.columns().stream()
-                                .noneMatch(rule ->
-                                        rule.newId() != null || rule.name().equalsIgnoreCase(id.name()))
-                        && !passesThrough(mapping, id.name()))
-                .map(id -> new ColumnRule(
-                        id.name(), null, null, null, List.of(), null, false, new NewId.FromIdentity(), null));
-    }
-
-    private boolean passesThrough(Mapping mapping, String name) {
-        return Names.find(outlets, it -> mapping.names().apply(it.name()), name).isPresent()
-                && mapping.drop().stream().noneMatch(name::equalsIgnoreCase)
-                && mapping.columns().stream().noneMatch(rule -> name.equalsIgnoreCase(rule.from()))
-                && (mapping.only().isEmpty() || mapping.only().stream().anyMatch(name::equalsIgnoreCase));
-    }
-
-    /** The columns of the result that tell its rows apart: those that the job names, the source's key, or the target's. */
-    private List<String> oldKey(TableSpec spec, @Nullable Table existing) {
-        List<String> names = !spec.sync().key().isEmpty() ? spec.sync().key() : join.naturalKey();
-        if (names.isEmpty() && existing != null && idRule == null) {
-            names = TablePlan.keyOf(existing).stream().map(Column::name).toList();
-        }
-        if (names.isEmpty()) {
-            throw new DroverException(
-                    "Nothing tells its rows apart, so a second run could not find them again: name the query's key with \"key\".");
-        }
-        boolean ofSource = spec.sync().key().isEmpty() && !join.naturalKey().isEmpty();
-        return names.stream()
-                .flatMap(name -> Names.find(spec.mapping().columns(), ColumnRule::name, name)
-                        .filter(rule -> !ofSource)
-                        .map(ColumnRule::oldKey)
-                        .orElse(List.of(name))
-                        .stream())
-                .map(name -> outlet(name).name())
-                .distinct()
-                .toList();
     }
 
     /** Two old keys that a map makes one would write over each other. */
@@ -252,14 +97,13 @@ final class Blueprint implements Planner.StandIn {
                     .flatMap(name -> plan.fields().stream()
                             .filter(field -> field.name().equals(name)
                                     && field.source() != null
-                                    && Names.find(
-                                                    outlets,
+                                    && Names.find(outlets(),
                                                     Outlet::name,
                                                     field.sourceColumn().name())
                                             .isPresent()))
                     .map(field -> field.sourceColumn().name())
                     .toList();
-            if (idRule == null
+            if (newId().isEmpty()
                     && foreign.parent().equals(plan.name())
                     && foreign.parentColumns().equals(newKey)
                     && from.size() == key.size()) {
@@ -269,17 +113,15 @@ final class Blueprint implements Planner.StandIn {
     }
 
     Outlet outlet(String name) {
-        return Names.find(outlets, Outlet::name, name)
-                .orElseThrow(() -> new DroverException("The query has no column " + name + "; its columns are "
-                        + outlets.stream().map(Outlet::name).collect(Collectors.joining(", ")) + ": correct the job."));
-    }
+ return substitution.outlet(name);
+ }
 
     TablePlan plan() {
         return plan;
     }
 
     List<Outlet> outlets() {
-        return outlets;
+        return substitution.outlets();
     }
 
     List<String> key() {
@@ -291,7 +133,7 @@ final class Blueprint implements Planner.StandIn {
     }
 
     Optional<NewId> newId() {
-        return Optional.ofNullable(idRule).map(ColumnRule::newId);
+        return substitution.newId();
     }
 
     /** The target's column for the new id. */

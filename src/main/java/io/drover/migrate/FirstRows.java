@@ -1,5 +1,7 @@
 package io.drover.migrate;
 
+import java.util.function.BiPredicate;
+
 import io.drover.apply.JobRun;
 import io.drover.copy.Preview;
 import io.drover.job.Job;
@@ -130,7 +132,7 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
             RowMapper mapper,
             RowShape shape,
             int most,
-            java.util.function.BiPredicate<@Nullable Object[], Integer> isPending) {
+            BiPredicate<@Nullable Object[], Integer> isPending) {
         for (int i = 0; i < read.size() && room(most) > 0; i++) {
             @Nullable Object[] row = read.get(i);
             @Nullable Object[] values = mapper.template(Flag.NEW);

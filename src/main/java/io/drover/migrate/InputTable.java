@@ -1,5 +1,7 @@
 package io.drover.migrate;
 
+import io.drover.model.Values;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Failures;
@@ -20,6 +22,9 @@ final class InputTable {
 
     /** The workspace's default schema. */
     static final String HOME = "main";
+
+    /** An appender counts only rows, and what it holds cannot spill. */
+    private static final long MOST_UNFLUSHED_BYTES = 8 << 20;
 
     private final String label;
     private final TableName place;
@@ -115,6 +120,7 @@ final class InputTable {
         private final OddTexts oddTexts;
         private final Carrier[] columns = carriers.toArray(Carrier[]::new);
         private DuckDBAppender appender;
+        private long unflushed;
 
         Filler(DuckDBConnection session, OddTexts oddTexts) throws SQLException {
             this.session = session;
@@ -136,6 +142,11 @@ final class InputTable {
                 }
                 appender.endRow();
                 rows++;
+                unflushed += Values.sizeOf(row);
+                if (unflushed > MOST_UNFLUSHED_BYTES) {
+                    appender.flush();
+                    unflushed = 0;
+                }
             } catch (SQLException e) {
                 throw Workspace.failure(e);
             }

@@ -95,6 +95,9 @@ final class MigrateAttempt implements AutoCloseable {
                 plan.notes(job.target().dialect()).forEach(report::note);
                 Pairing pairing = new Pairing(
                         plan, plan.keyFields(), false, job.source(), job.target(), new ServerClock(job.target())::now);
+                if (!pairing.target().isIndexed()) {
+                    report.note("No index begins with its key, so a later run is slow to find its rows: add one.");
+                }
                 if (ledger != null) {
                     ledger.prepare(prepared.blueprint(), prepared.ids());
                 }

@@ -1,5 +1,7 @@
 package io.drover.migrate;
 
+import java.util.function.LongSupplier;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
@@ -52,7 +54,7 @@ interface NewIds {
             TableName table,
             String column,
             Row taken,
-            java.util.function.LongSupplier needed)
+            LongSupplier needed)
             throws SQLException {
         if (source instanceof NewId.FromSequence sequence) {
             return drawing(target, sequence.name(), taken);

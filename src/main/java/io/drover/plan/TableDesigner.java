@@ -33,6 +33,10 @@ final class TableDesigner {
     private final PartNames partNames;
     private final Planner.@Nullable StandIn standIn;
 
+    TableDesigner(Database source, Dialect to, PartNames partNames) {
+        this(source, to, partNames, null);
+    }
+
     TableDesigner(Database source, Dialect to, PartNames partNames, Planner.@Nullable StandIn standIn) {
         this.standIn = standIn;
         this.source = source;

@@ -20,11 +20,7 @@ public final class Unbound {
                                 ? names.apply(table.name().name())
                                 : TablePattern.parse(spec.target()).name());
         Draft draft = new Draft(spec, table, name, null, source.syntax());
-        new TableDesigner(
-                        source,
-                        source.dialect(),
-                        new PartNames(source.dialect(), source.dialect(), List.of(name)),
-                        null)
+        new TableDesigner(source, source.dialect(), new PartNames(source.dialect(), source.dialect(), List.of(name)))
                 .design(draft);
         return draft.plan();
     }

@@ -106,6 +106,12 @@ final class Arithmetic {
 
     /** What an operator gives. The operator is Rhino's token for it. */
     static Object operate(Context context, int operator, Object left, Object right) {
+        if (left instanceof Double && right instanceof Double && operator != Token.DIV) {
+            Object usual = asUsual(context, operator, left, right);
+            if (!(usual instanceof Double result) || Math.abs(result) < UNSAFE) {
+                return usual;
+            }
+        }
         BigDecimal one = exact(left);
         BigDecimal other = one == null ? null : exact(right);
         boolean divides = operator == Token.DIV || operator == Token.MOD;

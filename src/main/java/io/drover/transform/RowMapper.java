@@ -36,14 +36,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes a target's rows from a source's: picks, maps and fits each value, and rejects a row that has a misfit. */
 public final class RowMapper implements Mapper {
 
-    /** One target column, with all that is decided before the first row. */
-    private record Slot(
-            Field field,
-            int position,
-            ValueFitter fitter,
-            @Nullable ValueMap map,
-            boolean losesOffset) {}
-
     /** Why a row cannot be written. */
     public record Fault(String column, String cause) {
         /** The script or the route has left the row out on purpose. */
@@ -98,7 +90,7 @@ public final class RowMapper implements Mapper {
         }
         this.constants = mapping.edits() ? template(Flag.NEW) : new Object[0];
         this.editor = mapping.edits()
-                ? new Editor(mapping, target.name().name(), shape, cells(shape.columns()), this::draft)
+                ? new Editor(mapping, target.name().name(), shape, slots, columns, constants)
                 : null;
     }
 
@@ -233,15 +225,15 @@ public final class RowMapper implements Mapper {
         ValueFitter.Changes counted = fault == null ? changed : new ValueFitter.Changes();
         for (int i = 0; i < slots.length; i++) {
             Slot slot = slots[i];
-            int cell = draft == null ? -1 : editedCell(draft, i);
+            int cell = editor == null || draft == null ? -1 : editor.editedCell(draft, i);
             Object value = draft != null && cell >= 0
                     ? draft.values[cell]
                     : slot.position() >= 0 ? row[slot.position()] : null;
             try {
                 if (cell >= 0) {
-                    values[i] = edited(slot, value, counted);
+                    values[i] = slot.fitEdited(value, counted);
                 } else if (slot.position() >= 0) {
-                    values[i] = value(slot, value, counted);
+                    values[i] = slot.fit(value, counted);
                 } else if (slot.field().edited()) {
                     values[i] = constants[i];
                 }
@@ -254,81 +246,6 @@ public final class RowMapper implements Mapper {
         }
         String tooLarge = fault == null ? targetRows.tooLarge(values) : null;
         return tooLarge == null ? fault : new Fault(largestColumn(values), tooLarge);
-    }
-
-    private static @Nullable Object value(Slot slot, @Nullable Object value, ValueFitter.Changes changed)
-            throws Misfit {
-        ColumnRule.Scalar replacement = slot.map() == null ? null : slot.map().replace(value);
-        if (replacement != null) {
-            return slot.fitter().fitText(replacement.text(), changed);
-        }
-        return slot.fitter().fit(placed(slot, value), changed);
-    }
-
-    private static @Nullable Object edited(Slot slot, @Nullable Object value, ValueFitter.Changes changed)
-            throws Misfit {
-        boolean hasOffset =
-                value instanceof Utf8 && (slot.losesOffset() || slot.field().role() == Field.Role.OFFSET);
-        Object read = value != null && hasOffset ? Conversions.to(Kind.OFFSET_TIMESTAMP, value) : value;
-        return slot.fitter().fitAny(placed(slot, read), changed);
-    }
-
-    /** The part of a value that the slot's column takes: all of it, or its offset. */
-    private static @Nullable Object placed(Slot slot, @Nullable Object value) throws Misfit {
-        if (value instanceof OffsetDateTime moment) {
-            if (slot.field().role() == Field.Role.OFFSET) {
-                return Utf8.of(Values.format(moment.getOffset()));
-            }
-            if (slot.losesOffset() && moment.getOffset().getTotalSeconds() != 0) {
-                throw new Misfit("has an offset that the column cannot hold: add the column "
-                        + slot.field().name() + "_offset");
-            }
-        }
-        return value;
-    }
-
-    private List<Draft.Cell> cells(List<Column> read) {
-        List<Draft.Cell> cells = new ArrayList<>();
-        for (int i = 0; i < slots.length; i++) {
-            Field field = slots[i].field();
-            boolean shown = !field.role().isBookkeeping() && field.role() != Field.Role.OFFSET;
-            cells.add(new Draft.Cell(shown ? field.name() : "", columns.get(i).kind(), shown, field.edited()));
-        }
-        read.forEach(column -> cells.add(new Draft.Cell(column.name(), column.kind(), false, false)));
-        return cells;
-    }
-
-    /** A row with its constants and the results of its value maps. Nothing is fitted yet, so that an edit can mend it. */
-    private Draft draft(@Nullable Object[] row) {
-        Draft draft = new Draft(Arrays.copyOf(constants, slots.length + row.length));
-        System.arraycopy(row, 0, draft.values, slots.length, row.length);
-        for (int i = 0; i < slots.length; i++) {
-            Slot slot = slots[i];
-            if (slot.position() >= 0) {
-                Object value = row[slot.position()];
-                draft.values[i] = value instanceof Utf8 text
-                                && slot.field().sourceColumn().type().fixed()
-                        ? text.withoutTrailingSpaces()
-                        : value;
-                try {
-                    ColumnRule.Scalar replacement =
-                            slot.map() == null ? null : slot.map().replace(value);
-                    if (replacement != null) {
-                        draft.values[i] = slot.fitter().fitText(replacement.text(), new ValueFitter.Changes());
-                    }
-                } catch (Misfit e) {
-                    draft.refuse(slot.field().name(), Values.show(value) + " " + e.getMessage());
-                }
-            }
-        }
-        return draft;
-    }
-
-    /** Where the draft has a new value for this slot, or -1. An offset follows the column before it. */
-    private int editedCell(Draft draft, int slot) {
-        Field.Role role = slots[slot].field().role();
-        int cell = role == Field.Role.OFFSET ? slot - 1 : slot;
-        return role == Field.Role.MADE || draft.isEdited(cell) ? cell : -1;
     }
 
     private String largestColumn(@Nullable Object[] values) {
@@ -345,7 +262,7 @@ public final class RowMapper implements Mapper {
             for (int position : positions) {
                 Slot slot = slots[position];
                 if (slot.position() >= 0) {
-                    values[position] = value(slot, row[slot.position()], new ValueFitter.Changes());
+                    values[position] = slot.fit(row[slot.position()], new ValueFitter.Changes());
                 }
             }
             return true;

@@ -1,5 +1,10 @@
 package io.drover.transform;
 
+import io.drover.job.Job;
+import java.util.List;
+
+import org.mozilla.javascript.ast.CatchClause;
+
 import io.drover.model.ConfigException;
 import io.drover.model.Names;
 import java.util.Collections;
@@ -66,6 +71,17 @@ public final class Script {
         return COMPILED.computeIfAbsent(text, Script::new);
     }
 
+    /** Compiles the jobs' scripts, so that a slip in one shows before any job writes. */
+    public static void check(List<Job> jobs) {
+        for (Job job : jobs) {
+            try {
+                job.tables().stream().flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
+            } catch (ConfigException e) {
+                throw new ConfigException("Job " + job.name() + ": " + e.getMessage(), e);
+            }
+        }
+    }
+
     private boolean note(AstNode node) {
         if (node instanceof Assignment assignment) {
             noteAssigned(assignment.getLeft());
@@ -97,7 +113,7 @@ public final class Script {
     private static boolean isCaught(Name name) {
         return Stream.iterate(name.getParent(), Objects::nonNull, AstNode::getParent)
                 .anyMatch(node -> node.getType() == Token.CATCH
-                        && ((org.mozilla.javascript.ast.CatchClause) node).getVarName() instanceof Name caught
+                        && ((CatchClause) node).getVarName() instanceof Name caught
                         && caught.getIdentifier().equals(name.getIdentifier()));
     }
 

@@ -91,7 +91,7 @@ final class ScriptRunner {
         Object stored = fromScript(value, column);
         // A value that is handed on untouched, such as a zero date, stays what it was.
         for (int other = 0; value instanceof String && other < seen.length; other++) {
-            stored = isSeen[other] && value.equals(seen[other]) && draft.values[other] instanceof Special special
+            stored = draft.values[other] instanceof Special special && isSeen[other] && value.equals(seen[other])
                     ? special
                     : stored;
         }

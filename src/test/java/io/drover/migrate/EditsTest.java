@@ -1,5 +1,9 @@
 package io.drover.migrate;
 
+import io.drover.testing.Drover;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drover.testing.TestServer;
@@ -120,5 +124,37 @@ class EditsTest extends Folder {
                     jobs(job + '"' + script + '"');
                     assertThat(run().expect(1).out()).contains(message);
                 });
+    }
+
+    @Test
+    void capturedEventsAreEditedTooAndARowThatIsNowSkippedIsDeleted() throws IOException {
+        people("<log message='unused'/>");
+        Files.copy(Path.of("routes/examples/hive.xml"), dir.resolve("routes/hive.xml"));
+        Files.writeString(dir.resolve("application.properties"), "hive.dir=" + dir.resolve("lake"));
+        Drover.project(dir, source, target, "jobs: [{name: main, mode: cdc, from: old, fan_out: 'direct:hive', only: [id, name], where: id < 4,"
+                + " script: \"if (hidden) skip(); name = name.trim() + '!'\"}]");
+        drover("cdc", "install").expect(0);
+        run().expect(0);
+        source.execute("UPDATE t SET hidden = TRUE WHERE id = 2");
+        assertThat(counts(run(0), "changed", "deleted")).isEqualTo("changed 0, deleted 1");
+
+        StringBuilder lines = new StringBuilder();
+        try (Stream<Path> files = Files.walk(dir.resolve("lake"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                lines.append(Files.readString(file));
+            }
+        }
+        assertThat(lines.toString()).contains("\"a!\"", "\"b!\"").doesNotContain("\"c");
+    }
+
+    @Test
+    void equalDigestsDoNotHideARowThatIsNowSkipped() {
+        open(TestServer.POSTGRES, TestServer.POSTGRES);
+        source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t SELECT generate_series(1, 10100)");
+        jobs("name: main, mode: sync");
+        run().expect(0);
+        jobs("name: main, mode: sync, script: if (id == 7) skip()");
+        run().expect(0);
+        assertThat(target.row("SELECT count(*) FROM t WHERE id <= 10")).isEqualTo("9");
     }
 }

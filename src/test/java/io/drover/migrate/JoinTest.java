@@ -1,5 +1,8 @@
 package io.drover.migrate;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drover.testing.TestServer;
@@ -162,5 +165,17 @@ class JoinTest extends Folder {
                 });
         assertThat(dir.resolve("out.csv")).doesNotExist();
         assertThat(target.rows("SELECT * FROM \"t\"")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "SQLSERVER", "H2"})
+    void aSourcesQueryMayBeginWithExpressionsAndEndInAnOrder(TestServer server) {
+        open(server, TestServer.POSTGRES);
+        source.execute("CREATE TABLE node (id int, up int)", "INSERT INTO node VALUES (1, NULL), (2, 1), (3, 2)");
+        migration("target: t, key: id, names: lower, columns: {n: {counter: 1}}, query: \"with " + (server == TestServer.SQLSERVER ? "" : "recursive ")
+                + "tree (id, depth) as (select id, 0 from node where up is null union all select node.id, depth + 1 from node join tree on tree.id = up)"
+                + " select id, depth from tree order by depth desc -- deepest first\"");
+        run().expect(0);
+        assertThat(target.rows("SELECT n, id, depth FROM t ORDER BY n")).containsExactly("1|3|2", "2|2|1", "3|1|0");
     }
 }
