@@ -126,7 +126,8 @@ final class TopicTable {
         }
         mayCreate = false;
         evolve(source);
-        TablePlan plan = setting.planner().bind(spec, source, present());
+        Mapping mapping = spec.mapping().withFixed(reader.key().stream().map(Column::name).toList());
+        TablePlan plan = setting.planner().bind(spec.withMapping(mapping), source, present());
 
         List<Field> key = reader.key().stream()
                 .map(column -> plan.fields().stream()
