@@ -8,6 +8,7 @@ import io.drover.dialect.Failures;
 import io.drover.dialect.Sql;
 import io.drover.dialect.Types;
 import io.drover.job.KafkaOptions;
+import io.drover.job.Mapping;
 import io.drover.job.TableSpec;
 import io.drover.kafka.EnvelopeReader;
 import io.drover.kafka.Readers;
@@ -126,7 +127,8 @@ final class TopicTable {
         }
         mayCreate = false;
         evolve(source);
-        Mapping mapping = spec.mapping().withFixed(reader.key().stream().map(Column::name).toList());
+        Mapping mapping =
+                spec.mapping().withFixed(reader.key());
         TablePlan plan = setting.planner().bind(spec.withMapping(mapping), source, present());
 
         List<Field> key = reader.key().stream()

@@ -12,7 +12,6 @@ import io.drover.transform.Script;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "check", description = "Validate the folder's drover.yaml, table list and routes, without connecting.")

@@ -1,7 +1,5 @@
 package io.drover.cli;
 
-import io.drover.transform.Script;
-
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
 import io.drover.job.Project;
@@ -11,6 +9,7 @@ import io.drover.model.Json;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
 import io.drover.service.Scheduler;
+import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

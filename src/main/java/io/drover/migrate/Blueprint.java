@@ -1,26 +1,17 @@
 package io.drover.migrate;
 
 import io.drover.apply.JobRun;
-import io.drover.dialect.Types;
-import io.drover.job.ColumnRule;
 import io.drover.job.Job;
-import io.drover.job.Mapping;
 import io.drover.job.NewId;
-import io.drover.job.TableSpec;
 import io.drover.model.Column;
-import io.drover.model.Counter;
 import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
 import io.drover.model.Index;
 import io.drover.model.Json;
-import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.Table;
-import io.drover.model.TableName;
-import io.drover.model.ValueType;
 import io.drover.plan.Plan;
 import io.drover.plan.Planner;
-import io.drover.plan.SourceQuery;
 import io.drover.plan.TablePlan;
 import io.drover.state.TableStates;
 import io.drover.transform.Field;
@@ -28,7 +19,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +45,11 @@ final class Blueprint {
         this.run = run;
         this.substitution = new Substitution(run, workspace, join);
         JobRun job = run.job();
-        Plan planned = Planner.plan(job.job(), job.source(), job.target(), states, substitution, (spec, source, table) -> {
-            Planner.expectRollback(job.target(), table);
-            return true;
-        });
+        Plan planned =
+                Planner.plan(job.job(), job.source(), job.target(), states, substitution, (spec, source, table) -> {
+                    Planner.expectRollback(job.target(), table);
+                    return true;
+                });
         if (planned.tables().isEmpty()) {
             throw new DroverException(planned.refusals().get(0).cause());
         }
@@ -97,7 +88,8 @@ final class Blueprint {
                     .flatMap(name -> plan.fields().stream()
                             .filter(field -> field.name().equals(name)
                                     && field.source() != null
-                                    && Names.find(outlets(),
+                                    && Names.find(
+                                                    outlets(),
                                                     Outlet::name,
                                                     field.sourceColumn().name())
                                             .isPresent()))
@@ -113,8 +105,8 @@ final class Blueprint {
     }
 
     Outlet outlet(String name) {
- return substitution.outlet(name);
- }
+        return substitution.outlet(name);
+    }
 
     TablePlan plan() {
         return plan;

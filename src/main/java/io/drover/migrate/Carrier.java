@@ -13,7 +13,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -165,7 +164,8 @@ final class Carrier {
     }
 
     private static long micros(LocalDateTime time) {
-        return time.toLocalDate().toEpochDay() * MICROS_PER_DAY + time.toLocalTime().toNanoOfDay() / 1000;
+        return time.toLocalDate().toEpochDay() * MICROS_PER_DAY
+                + time.toLocalTime().toNanoOfDay() / 1000;
     }
 
     /** Padding is no part of a value, and would keep it from being joined. */

@@ -1,7 +1,5 @@
 package io.drover.migrate;
 
-import java.util.function.BiPredicate;
-
 import io.drover.apply.JobRun;
 import io.drover.copy.Preview;
 import io.drover.job.Job;
@@ -25,6 +23,7 @@ import io.drover.transform.ValueFitter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**

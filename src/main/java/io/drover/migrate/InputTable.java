@@ -1,13 +1,12 @@
 package io.drover.migrate;
 
-import io.drover.model.Values;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Sql;
 import io.drover.model.Column;
 import io.drover.model.TableName;
+import io.drover.model.Values;
 import io.drover.table.BatchReader;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.drover.migrate;
 
-import java.util.function.LongSupplier;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
@@ -24,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -48,13 +47,7 @@ interface NewIds {
      * @param taken the least and the greatest id that the job has ever given, whose rows may be gone and come back
      * @param needed counts the rows that have no id
      */
-    static NewIds of(
-            NewId source,
-            Database target,
-            TableName table,
-            String column,
-            Row taken,
-            LongSupplier needed)
+    static NewIds of(NewId source, Database target, TableName table, String column, Row taken, LongSupplier needed)
             throws SQLException {
         if (source instanceof NewId.FromSequence sequence) {
             return drawing(target, sequence.name(), taken);

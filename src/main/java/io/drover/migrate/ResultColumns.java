@@ -1,17 +1,16 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.sql.Connection;
 import io.drover.model.DroverException;
 import io.drover.model.Kind;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-
 
 /** Finds what each column of a query in DuckDB holds, and which column of an input it repeats. */
 record ResultColumns(Workspace workspace, List<InputTable> inputs, String query, JoinSyntax syntax) {
@@ -70,5 +69,4 @@ record ResultColumns(Workspace workspace, List<InputTable> inputs, String query,
             workspace.execute("ROLLBACK");
         }
     }
-
 }

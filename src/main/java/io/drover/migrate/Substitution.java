@@ -1,29 +1,28 @@
 package io.drover.migrate;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.drover.model.Column;
+import io.drover.dialect.Types;
 import io.drover.job.ColumnRule;
+import io.drover.job.Job;
+import io.drover.job.Mapping;
+import io.drover.job.NewId;
+import io.drover.job.TableSpec;
+import io.drover.model.Column;
 import io.drover.model.Counter;
 import io.drover.model.DroverException;
-import io.drover.job.Job;
 import io.drover.model.Kind;
-import java.util.List;
-import io.drover.job.Mapping;
 import io.drover.model.Names;
-import io.drover.job.NewId;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.drover.plan.Planner;
-import io.drover.plan.SourceQuery;
-import java.util.stream.Stream;
 import io.drover.model.Table;
 import io.drover.model.TableName;
-import io.drover.plan.TablePlan;
-import io.drover.job.TableSpec;
-import io.drover.dialect.Types;
 import io.drover.model.ValueType;
-
+import io.drover.plan.Planner;
+import io.drover.plan.SourceQuery;
+import io.drover.plan.TablePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A migration as the planner takes it. The query's result, with a column for the new id and one for each parent's,
@@ -77,11 +76,17 @@ final class Substitution implements Planner.StandIn {
                 dropped.add(part);
             }
         }
-        String lost = key.stream().filter(it -> idRule == null && dropped.contains(it) && translated(it).equals(it))
-                .filter(it -> given.stream().noneMatch(rule -> rule.oldKey().stream().anyMatch(it::equalsIgnoreCase))).findFirst().orElse(null);
+        String lost = key.stream()
+                .filter(it ->
+                        idRule == null && dropped.contains(it) && translated(it).equals(it))
+                .filter(it ->
+                        given.stream().noneMatch(rule -> rule.oldKey().stream().anyMatch(it::equalsIgnoreCase)))
+                .findFirst()
+                .orElse(null);
         if (lost != null) {
-            throw new DroverException("It has no column " + lost + ", and its rows get no new id to keep that key with: add the column,"
-                    + " or a \"sequence\", \"identity\" or \"counter\".");
+            throw new DroverException(
+                    "It has no column " + lost + ", and its rows get no new id to keep that key with: add the column,"
+                            + " or a \"sequence\", \"identity\" or \"counter\".");
         }
         List<String> newKey = idRule != null
                 ? List.of(idRule.name())

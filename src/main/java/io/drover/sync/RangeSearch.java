@@ -62,7 +62,10 @@ final class RangeSearch implements Search {
     static Optional<Search> of(Pairing pairing, @Nullable DigestCache cache) throws SQLException {
         Side source = pairing.source();
         Side target = pairing.target();
-        if (pairing.plan().spec().mapping().edits() || !hasIntegerKey(source) || !hasIntegerKey(target) || !(isUnique(source) || isUnique(target))) {
+        if (pairing.plan().spec().mapping().edits()
+                || !hasIntegerKey(source)
+                || !hasIntegerKey(target)
+                || !(isUnique(source) || isUnique(target))) {
             return Optional.empty();
         }
         List<String> sourceTexts = new ArrayList<>();

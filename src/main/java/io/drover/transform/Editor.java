@@ -1,19 +1,16 @@
 package io.drover.transform;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.drover.job.Mapping;
 import io.drover.model.Column;
 import io.drover.model.Values;
-
-import java.util.WeakHashMap;
-
-import io.drover.job.Mapping;
 import io.drover.table.RowShape;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A job's script and its {@code via} route, which between them edit rows that the value maps have made. */
@@ -30,13 +27,20 @@ final class Editor {
             Collections.synchronizedMap(new WeakHashMap<>());
 
     /** The columns and the constants are those of the slots. */
-    Editor(Mapping mapping, String table, RowShape shape, Slot[] slots, List<Column> columns, @Nullable Object[] constants) {
+    Editor(
+            Mapping mapping,
+            String table,
+            RowShape shape,
+            Slot[] slots,
+            List<Column> columns,
+            @Nullable Object[] constants) {
         String script = mapping.script();
         this.shape = shape;
         this.slots = slots;
         this.constants = constants;
         List<Draft.Cell> cells = cells(columns);
-        this.runners = script == null ? null : ThreadLocal.withInitial(() -> new ScriptRunner(Script.of(script), cells));
+        this.runners =
+                script == null ? null : ThreadLocal.withInitial(() -> new ScriptRunner(Script.of(script), cells));
         this.detour = mapping.via() == null ? null : new Detour(mapping.via(), table, cells);
     }
 

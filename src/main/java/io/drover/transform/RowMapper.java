@@ -14,7 +14,6 @@ import io.drover.model.Flag;
 import io.drover.model.Kind;
 import io.drover.model.Op;
 import io.drover.model.Table;
-import io.drover.model.Utf8;
 import io.drover.model.ValueType;
 import io.drover.model.Values;
 import io.drover.table.Delivery;
@@ -89,9 +88,8 @@ public final class RowMapper implements Mapper {
                     field.losesOffset(column, fields));
         }
         this.constants = mapping.edits() ? template(Flag.NEW) : new Object[0];
-        this.editor = mapping.edits()
-                ? new Editor(mapping, target.name().name(), shape, slots, columns, constants)
-                : null;
+        this.editor =
+                mapping.edits() ? new Editor(mapping, target.name().name(), shape, slots, columns, constants) : null;
     }
 
     /**

@@ -1,15 +1,12 @@
 package io.drover.transform;
 
 import io.drover.job.Job;
-import java.util.List;
-
-import org.mozilla.javascript.ast.CatchClause;
-
 import io.drover.model.ConfigException;
 import io.drover.model.Names;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,6 +24,7 @@ import org.mozilla.javascript.ast.ArrayLiteral;
 import org.mozilla.javascript.ast.Assignment;
 import org.mozilla.javascript.ast.AstNode;
 import org.mozilla.javascript.ast.AstRoot;
+import org.mozilla.javascript.ast.CatchClause;
 import org.mozilla.javascript.ast.ElementGet;
 import org.mozilla.javascript.ast.FunctionNode;
 import org.mozilla.javascript.ast.Name;
@@ -75,7 +73,9 @@ public final class Script {
     public static void check(List<Job> jobs) {
         for (Job job : jobs) {
             try {
-                job.tables().stream().flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
+                job.tables().stream()
+                        .flatMap(table -> Stream.ofNullable(table.mapping().script()))
+                        .forEach(Script::of);
             } catch (ConfigException e) {
                 throw new ConfigException("Job " + job.name() + ": " + e.getMessage(), e);
             }

@@ -2,22 +2,26 @@ package io.drover.transform;
 
 import io.drover.job.ColumnRule;
 import io.drover.model.Kind;
-import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
 import io.drover.model.Utf8;
 import io.drover.model.Values;
-
+import java.time.OffsetDateTime;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One target column, with all that is decided before the first row.
  *
  * @param position of its source column among those that are read, or -1
  */
-record Slot(Field field, int position, ValueFitter fitter, @Nullable ValueMap map, boolean losesOffset) {
+record Slot(
+        Field field,
+        int position,
+        ValueFitter fitter,
+        @Nullable ValueMap map,
+        boolean losesOffset) {
 
     /** Maps and fits a source's value. */
-    @Nullable Object fit(@Nullable Object value, ValueFitter.Changes changed)
-            throws Misfit {
+    @Nullable
+    Object fit(@Nullable Object value, ValueFitter.Changes changed) throws Misfit {
         ColumnRule.Scalar replacement = map == null ? null : map.replace(value);
         if (replacement != null) {
             return fitter.fitText(replacement.text(), changed);
@@ -26,10 +30,9 @@ record Slot(Field field, int position, ValueFitter fitter, @Nullable ValueMap ma
     }
 
     /** Fits what a script or a route has given. */
-@Nullable Object fitEdited(@Nullable Object value, ValueFitter.Changes changed)
-            throws Misfit {
-        boolean hasOffset =
-                value instanceof Utf8 && (losesOffset || field.role() == Field.Role.OFFSET);
+    @Nullable
+    Object fitEdited(@Nullable Object value, ValueFitter.Changes changed) throws Misfit {
+        boolean hasOffset = value instanceof Utf8 && (losesOffset || field.role() == Field.Role.OFFSET);
         Object read = value != null && hasOffset ? Conversions.to(Kind.OFFSET_TIMESTAMP, value) : value;
         return fitter.fitAny(placed(read), changed);
     }
@@ -41,15 +44,16 @@ record Slot(Field field, int position, ValueFitter fitter, @Nullable ValueMap ma
                 return Utf8.of(Values.format(moment.getOffset()));
             }
             if (losesOffset && moment.getOffset().getTotalSeconds() != 0) {
-                throw new Misfit("has an offset that the column cannot hold: add the column "
-                        + field.name() + "_offset");
+                throw new Misfit(
+                        "has an offset that the column cannot hold: add the column " + field.name() + "_offset");
             }
         }
         return value;
     }
 
     /** A source's value as a script sees it: mapped and without padding, but not fitted, so that the script can mend it. */
-    @Nullable Object toEdit(@Nullable Object value) throws Misfit {
+    @Nullable
+    Object toEdit(@Nullable Object value) throws Misfit {
         ColumnRule.Scalar replacement = map == null ? null : map.replace(value);
         if (replacement != null) {
             return fitter.fitText(replacement.text(), new ValueFitter.Changes());

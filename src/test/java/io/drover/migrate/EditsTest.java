@@ -1,15 +1,14 @@
 package io.drover.migrate;
 
-import io.drover.testing.Drover;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Drover;
 import io.drover.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -131,8 +130,12 @@ class EditsTest extends Folder {
         people("<log message='unused'/>");
         Files.copy(Path.of("routes/examples/hive.xml"), dir.resolve("routes/hive.xml"));
         Files.writeString(dir.resolve("application.properties"), "hive.dir=" + dir.resolve("lake"));
-        Drover.project(dir, source, target, "jobs: [{name: main, mode: cdc, from: old, fan_out: 'direct:hive', only: [id, name], where: id < 4,"
-                + " script: \"if (hidden) skip(); name = name.trim() + '!'\"}]");
+        Drover.project(
+                dir,
+                source,
+                target,
+                "jobs: [{name: main, mode: cdc, from: old, fan_out: 'direct:hive', only: [id, name], where: id < 4,"
+                        + " script: \"if (hidden) skip(); name = name.trim() + '!'\"}]");
         drover("cdc", "install").expect(0);
         run().expect(0);
         source.execute("UPDATE t SET hidden = TRUE WHERE id = 2");

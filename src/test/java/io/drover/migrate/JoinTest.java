@@ -1,8 +1,5 @@
 package io.drover.migrate;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drover.testing.TestServer;
@@ -11,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Queries over inputs, and what becomes of values on their way through. */
 class JoinTest extends Folder {
@@ -172,7 +171,8 @@ class JoinTest extends Folder {
     void aSourcesQueryMayBeginWithExpressionsAndEndInAnOrder(TestServer server) {
         open(server, TestServer.POSTGRES);
         source.execute("CREATE TABLE node (id int, up int)", "INSERT INTO node VALUES (1, NULL), (2, 1), (3, 2)");
-        migration("target: t, key: id, names: lower, columns: {n: {counter: 1}}, query: \"with " + (server == TestServer.SQLSERVER ? "" : "recursive ")
+        migration("target: t, key: id, names: lower, columns: {n: {counter: 1}}, query: \"with "
+                + (server == TestServer.SQLSERVER ? "" : "recursive ")
                 + "tree (id, depth) as (select id, 0 from node where up is null union all select node.id, depth + 1 from node join tree on tree.id = up)"
                 + " select id, depth from tree order by depth desc -- deepest first\"");
         run().expect(0);
