@@ -127,8 +127,7 @@ final class TopicTable {
         }
         mayCreate = false;
         evolve(source);
-        Mapping mapping =
-                spec.mapping().withFixed(reader.key());
+        Mapping mapping = spec.mapping().withFixed(reader.key());
         TablePlan plan = setting.planner().bind(spec.withMapping(mapping), source, present());
 
         List<Field> key = reader.key().stream()
