@@ -17,6 +17,7 @@ class ArchitectureTest {
             "demo",
             "service",
             "cdc",
+            "migrate",
             "sync",
             "copy",
             "kafka",
