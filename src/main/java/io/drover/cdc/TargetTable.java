@@ -66,7 +66,10 @@ final class TargetTable {
         this.dragging = arriving.stream()
                 .filter(key -> Wake.follows(key, pairing.destination()))
                 .toList();
-        this.needsNoLook = hasIndependentRows() && !compares() && pairing.needsNoLook();
+        this.needsNoLook = !pairing.plan().spec().mapping().edits()
+                && hasIndependentRows()
+                && !compares()
+                && pairing.needsNoLook();
     }
 
     /** Learns which tables of its lane its updates can cascade to. */

@@ -8,6 +8,7 @@ import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
 import io.drover.service.XmlRoutes;
+import io.drover.transform.Script;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -28,6 +29,7 @@ final class CheckCommand extends FolderCommand {
             jobs.addAll(rows.jobs());
             problems = rows.problems();
         }
+        Script.check(jobs);
         problems.forEach(err()::println);
         if (json) {
             out().println(Json.write(Json.object(

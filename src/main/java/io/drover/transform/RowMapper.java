@@ -4,6 +4,7 @@ import io.drover.dialect.Dialect;
 import io.drover.dialect.Rows;
 import io.drover.dialect.Types;
 import io.drover.job.ColumnRule;
+import io.drover.job.Mapping;
 import io.drover.job.SyncOptions;
 import io.drover.model.Batch;
 import io.drover.model.Change;
@@ -17,6 +18,7 @@ import io.drover.model.ValueType;
 import io.drover.model.Values;
 import io.drover.table.Delivery;
 import io.drover.table.Mapper;
+import io.drover.table.RowShape;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -33,18 +35,19 @@ import org.jspecify.annotations.Nullable;
 /** Makes a target's rows from a source's: picks, maps and fits each value, and rejects a row that has a misfit. */
 public final class RowMapper implements Mapper {
 
-    /** One target column, with all that is decided before the first row. */
-    private record Slot(
-            Field field,
-            int position,
-            ValueFitter fitter,
-            @Nullable ValueMap map,
-            boolean losesOffset) {}
-
     /** Why a row cannot be written. */
-    public record Fault(String column, String cause) {}
+    public record Fault(String column, String cause) {
+        /** The script or the route has left the row out on purpose. */
+        static final Fault SKIP = new Fault("", "");
+
+        public boolean isSkip() {
+            return cause.isEmpty();
+        }
+    }
 
     private final SyncOptions options;
+    private final @Nullable Editor editor;
+    private final @Nullable Object[] constants;
     private final Slot[] slots;
     private final List<Column> columns;
     private final Rows targetRows;
@@ -53,14 +56,15 @@ public final class RowMapper implements Mapper {
     /**
      * Prepares the mapping.
      *
-     * @param read the columns of the source's rows
+     * @param shape of the source's rows
      * @param target the table that will hold the rows
      * @param clock the time for a stamp
      */
     public RowMapper(
-            List<Column> read,
+            RowShape shape,
             List<Field> fields,
             Table target,
+            Mapping mapping,
             SyncOptions options,
             Dialect from,
             Dialect to,
@@ -78,11 +82,14 @@ public final class RowMapper implements Mapper {
             Types.Limit limit = limit(target.column(field.name()), column, to.types());
             slots[i] = new Slot(
                     field,
-                    field.source() == null ? -1 : read.indexOf(field.source()),
+                    field.source() == null ? -1 : shape.columns().indexOf(field.source()),
                     new ValueFitter(sourceType, column, to.types(), from.isSameEngine(to), limit),
                     field.valueMap().orElse(null),
                     field.losesOffset(column, fields));
         }
+        this.constants = mapping.edits() ? template(Flag.NEW) : new Object[0];
+        this.editor =
+                mapping.edits() ? new Editor(mapping, target.name().name(), shape, slots, columns, constants) : null;
     }
 
     /**
@@ -136,11 +143,14 @@ public final class RowMapper implements Mapper {
         List<Change> changes = new ArrayList<>(rows.size());
         ValueFitter.Changes changed = new ValueFitter.Changes();
         @Nullable Object[] template = template(Flag.NEW);
+        prepare(rows);
         for (int position = 0; position < rows.size(); position++) {
             @Nullable Object[] values = template.clone();
             Fault fault = fill(values, rows.get(position), changed);
             if (fault == null) {
                 changes.add(new Change(position, Op.INSERT, values));
+            } else if (fault.isSkip()) {
+                delivery.skip(position);
             } else {
                 delivery.reject(position, fault.column(), fault.cause());
             }
@@ -154,7 +164,7 @@ public final class RowMapper implements Mapper {
         @Nullable Object[] values = new Object[slots.length];
         for (int i = 0; i < slots.length; i++) {
             Field field = slots[i].field();
-            if (field.source() == null) {
+            if (field.source() == null && field.role() != Field.Role.MADE) {
                 String text = given(field, columns.get(i).kind(), flag);
                 try {
                     values[i] = slots[i].fitter().fitText(text, new ValueFitter.Changes());
@@ -168,7 +178,7 @@ public final class RowMapper implements Mapper {
 
     private @Nullable String given(Field field, Kind kind, Flag flag) {
         return switch (field.role()) {
-            case CONSTANT, COLUMN, OFFSET -> field.constant();
+            case CONSTANT, COLUMN, OFFSET, MADE -> field.constant();
             case STAMP, VALID_FROM -> stamp(kind);
             case FLAG -> Objects.requireNonNull(options.flag()).label(flag);
             case IS_DELETED -> flag == Flag.DELETED ? "1" : "0";
@@ -187,42 +197,53 @@ public final class RowMapper implements Mapper {
                 });
     }
 
+    /** Whether rows should be given to {@link #prepare} before they are filled in, as a route wants batches. */
+    public boolean worksInBatches() {
+        return editor != null && editor.worksInBatches();
+    }
+
+    /** Announces the rows that this thread will fill in next. */
+    public void prepare(List<@Nullable Object[]> rows) {
+        if (editor != null) {
+            editor.prepare(rows);
+        }
+    }
+
+    /** Whether the job's script or route leaves this row out. */
+    public boolean skips(@Nullable Object[] row) {
+        Fault fault = editor == null ? null : editor.edit(row).fault();
+        return fault != null && fault.isSkip();
+    }
+
     /** Fills a template in from a source's row. It gives the first fault, if any, and leaves each misfit NULL. */
     public @Nullable Fault fill(@Nullable Object[] values, @Nullable Object[] row, ValueFitter.Changes changed) {
-        Fault fault = null;
+        Draft draft = editor == null ? null : editor.edit(row);
+        Fault fault = draft == null ? null : draft.fault();
+        // What is done to a row that is not written does not count.
+        ValueFitter.Changes counted = fault == null ? changed : new ValueFitter.Changes();
         for (int i = 0; i < slots.length; i++) {
             Slot slot = slots[i];
-            if (slot.position() >= 0) {
-                try {
-                    values[i] = value(slot, row[slot.position()], changed);
-                } catch (Misfit e) {
-                    values[i] = null;
-                    fault = fault != null
-                            ? fault
-                            : new Fault(slot.field().name(), Values.show(row[slot.position()]) + " " + e.getMessage());
+            int cell = editor == null || draft == null ? -1 : editor.editedCell(draft, i);
+            Object value = draft != null && cell >= 0
+                    ? draft.values[cell]
+                    : slot.position() >= 0 ? row[slot.position()] : null;
+            try {
+                if (cell >= 0) {
+                    values[i] = slot.fitEdited(value, counted);
+                } else if (slot.position() >= 0) {
+                    values[i] = slot.fit(value, counted);
+                } else if (slot.field().edited()) {
+                    values[i] = constants[i];
                 }
+            } catch (Misfit e) {
+                values[i] = null;
+                fault = fault != null
+                        ? fault
+                        : new Fault(slot.field().name(), Values.show(value) + " " + e.getMessage());
             }
         }
         String tooLarge = fault == null ? targetRows.tooLarge(values) : null;
         return tooLarge == null ? fault : new Fault(largestColumn(values), tooLarge);
-    }
-
-    private static @Nullable Object value(Slot slot, @Nullable Object value, ValueFitter.Changes changed)
-            throws Misfit {
-        ColumnRule.Scalar replacement = slot.map() == null ? null : slot.map().replace(value);
-        if (replacement != null) {
-            return slot.fitter().fitText(replacement.text(), changed);
-        }
-        if (value instanceof OffsetDateTime moment) {
-            if (slot.field().role() == Field.Role.OFFSET) {
-                return slot.fitter().fitText(Values.format(moment.getOffset()), changed);
-            }
-            if (slot.losesOffset() && moment.getOffset().getTotalSeconds() != 0) {
-                throw new Misfit("has an offset that the column cannot hold: add the column "
-                        + slot.field().name() + "_offset");
-            }
-        }
-        return slot.fitter().fit(value, changed);
     }
 
     private String largestColumn(@Nullable Object[] values) {
@@ -239,7 +260,7 @@ public final class RowMapper implements Mapper {
             for (int position : positions) {
                 Slot slot = slots[position];
                 if (slot.position() >= 0) {
-                    values[position] = value(slot, row[slot.position()], new ValueFitter.Changes());
+                    values[position] = slot.fit(row[slot.position()], new ValueFitter.Changes());
                 }
             }
             return true;
