@@ -1,24 +1,23 @@
 package io.drover.cdc;
 
 import io.drover.apply.JobRun;
-import java.time.OffsetDateTime;
-import io.drover.sync.Pairing;
-import java.util.function.Supplier;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Types;
 import io.drover.job.SyncOptions;
 import io.drover.job.TableSpec;
 import io.drover.model.DroverException;
 import io.drover.plan.TablePlan;
+import io.drover.sync.Pairing;
 import io.drover.sync.Side;
 import io.drover.transform.Field;
+import java.time.OffsetDateTime;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**

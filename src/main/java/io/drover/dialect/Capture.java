@@ -1,17 +1,16 @@
 package io.drover.dialect;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-
 import io.drover.model.Column;
 import io.drover.model.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * An engine's triggers and shadow tables, as {@link Shadow} describes them. Their text stands in {@code capture.sql}
@@ -44,7 +43,8 @@ public abstract class Capture {
     }
 
     /** Runs a query in which {@code :schemas} is a list of these. */
-    protected final List<Row> inSchemas(Sql.Source source, SqlFile file, String query, Collection<String> schemas) throws SQLException {
+    protected final List<Row> inSchemas(Sql.Source source, SqlFile file, String query, Collection<String> schemas)
+            throws SQLException {
         String names = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
         return schemas.isEmpty() ? List.of() : source.query(file.fill(query, Map.of("schemas", names)));
     }

@@ -67,14 +67,17 @@ public abstract class Catalog {
 
     /** The objects of a schema that a copy leaves behind, such as "view open_orders". */
     public List<String> others(Sql.Source source, String schema) throws SQLException {
-        return texts(query(source, "others", schema, List.of()), "description").stream().filter(other -> !Capture.isOwn(other.replaceFirst("^\\w+ ", ""))).toList();
+        return texts(query(source, "others", schema, List.of()), "description").stream()
+                .filter(other -> !Capture.isOwn(other.replaceFirst("^\\w+ ", "")))
+                .toList();
     }
 
     public List<Sequence> sequences(Sql.Source source, String schema) throws SQLException {
         return query(source, "sequences", schema, List.of()).stream()
                 .map(row -> new Sequence(
                         new TableName(schema, row.text("sequence_name")),
-                        new Counter(row.number("next_value"), row.number("step")))).filter(sequence -> !sequence.name().isDrovers())
+                        new Counter(row.number("next_value"), row.number("step"))))
+                .filter(sequence -> !sequence.name().isDrovers())
                 .toList();
     }
 

@@ -1,8 +1,5 @@
 package io.drover.kafka;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -13,6 +10,8 @@ import io.drover.model.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +56,10 @@ final class EnvelopeWriter {
     byte[] key(Event event) throws Field.Unfit {
         @Nullable Object[] key = keyAlone(event.row());
         for (int place : keyPlaces) {
-            if (key[place] instanceof BigDecimal number && layout.fields().get(place).column().type().isUnbounded()) {
-                key[place] = number.setScale(Math.max(0, number.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
+            if (key[place] instanceof BigDecimal number
+                    && layout.fields().get(place).column().type().isUnbounded()) {
+                key[place] =
+                        number.setScale(Math.max(0, number.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
             }
         }
         return document(keySchema, json -> writeRow(json, key, keyPlaces));

@@ -24,7 +24,7 @@ class InterruptionsTest {
                 Proxy source = new Proxy(rig.source);
                 Proxy target = new Proxy(rig.target)) {
             // With a second unique key, no target is written without a look.
-rig.source.execute(TABLE, "CREATE UNIQUE INDEX t_note ON t (note)", "INSERT INTO t VALUES (1, 'first')");
+            rig.source.execute(TABLE, "CREATE UNIQUE INDEX t_note ON t (note)", "INSERT INTO t VALUES (1, 'first')");
             rig.configureThrough(source.url(), target.url(), "tables: [t]")
                     .install()
                     .follow();

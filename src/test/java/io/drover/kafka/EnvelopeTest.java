@@ -154,7 +154,10 @@ class EnvelopeTest {
     void aNumberOfNoFixedScaleIsOneKeyHoweverItIsSpelled() throws Exception {
         List<Column> key = List.of(Column.of("n", ValueType.of(Kind.DECIMAL), "numeric"));
         EnvelopeWriter writer = new EnvelopeWriter(
-                Layout.of(new Events(ORIGIN, key, key, true, List.of()), USUAL), ORIGIN, KafkaOptions.of("localhost:9092"), "t");
+                Layout.of(new Events(ORIGIN, key, key, true, List.of()), USUAL),
+                ORIGIN,
+                KafkaOptions.of("localhost:9092"),
+                "t");
         for (String spelling : List.of("100", "100.00", "1E+2")) {
             Event event = new Event(Event.Type.CREATE, null, new Object[] {new BigDecimal(spelling)}, Instant.EPOCH);
             assertThat(new String(writer.key(event), StandardCharsets.UTF_8)).isEqualTo("{\"n\":\"100\"}");

@@ -18,7 +18,6 @@ import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,7 +187,9 @@ final class OracleCapture extends Capture {
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
         Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(source, SQL,
+        return inSchemas(
+                        source,
+                        SQL,
                         "generations",
                         tables.stream().map(TableName::schema).distinct().toList())
                 .stream()

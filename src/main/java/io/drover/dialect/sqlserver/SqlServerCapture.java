@@ -16,7 +16,6 @@ import io.drover.model.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,7 +143,9 @@ final class SqlServerCapture extends Capture {
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
         Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(source, SQL,
+        return inSchemas(
+                        source,
+                        SQL,
                         "generations",
                         tables.stream().map(TableName::schema).distinct().toList())
                 .stream()
