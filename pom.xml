@@ -12,6 +12,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <jolokia.version>2.1.1</jolokia.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -151,6 +152,22 @@
     </dependency>
 
     <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jolokia</groupId>
+      <artifactId>jolokia-service-jmx</artifactId>
+      <version>${jolokia.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jolokia</groupId>
+      <artifactId>jolokia-service-serializer</artifactId>
+      <version>${jolokia.version}</version>
+    </dependency>
+
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -226,6 +243,10 @@
         <directory>routes</directory>
         <targetPath>routes</targetPath>
       </resource>
+      <resource>
+        <directory>${project.build.directory}/hawtio</directory>
+        <targetPath>io/drover/console/hawtio</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -251,6 +272,7 @@
             -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <DROVER_CONSOLE>127.0.0.1:0</DROVER_CONSOLE>
           </environmentVariables>
         </configuration>
       </plugin>
@@ -258,6 +280,39 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
+          <!-- What the browser needs of Hawtio, and of the editor that Hawtio would fetch from a CDN. -->
+          <execution>
+            <id>hawtio</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/hawtio</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.hawt</groupId>
+                  <artifactId>hawtio-war</artifactId>
+                  <version>4.2.0</version>
+                  <type>war</type>
+                  <includes>index.html,favicon.ico,img/**,static/**</includes>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>monaco-editor</artifactId>
+                  <version>0.40.0</version>
+                  <includes>**/0.40.0/LICENSE,**/0.40.0/ThirdPartyNotices.txt,**/min/vs/loader.js,**/min/vs/base/**,**/min/vs/editor/**,**/min/vs/basic-languages/xml/**</includes>
+                  <excludes>**/*.nls.*.js</excludes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^.*/0\.40\.0/</pattern>
+                      <replacement>monaco/</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
           <execution>
             <phase>prepare-package</phase>
             <goals>

@@ -15,6 +15,7 @@ class ArchitectureTest {
     private static final List<String> ORDER = List.of(
             "cli",
             "demo",
+            "console",
             "service",
             "cdc",
             "migrate",
