@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 record Address(InetAddress host, int port, boolean isChosen) {
     static final Address DEFAULT = new Address(InetAddress.getLoopbackAddress(), 8080, false);
 
-    private static final Pattern FORM = Pattern.compile("(?:(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+]):)?(?<port>\\d{1,5})");
+    private static final Pattern FORM =
+            Pattern.compile("(?:(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+]):)?(?<port>\\d{1,5})");
     private static final int HIGHEST_PORT = 65_535;
 
     static Address parse(String text) {

@@ -51,8 +51,8 @@ public final class Console implements Companion {
         Server server = new Server(threads);
         Address bound = listen(server);
         SizeLimitHandler limit = new SizeLimitHandler(MOST_REQUEST_BYTES, -1);
-        limit.setHandler(new Site(
-                bound, new Login(password, bound.port(), InstantSource.system()), jobs, () -> secrets(camel)));
+        limit.setHandler(
+                new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs, () -> secrets(camel)));
         server.setHandler(limit);
         server.start();
         LOG.info("The console is at http://{}/ for the user {}, whose password is in {}", bound, Login.USER, password);
@@ -84,6 +84,8 @@ public final class Console implements Companion {
 
     private Secrets secrets(CamelContext camel) {
         return new Secrets(List.of(
-                environment, System.getProperties(), camel.getPropertiesComponent().loadProperties()));
+                environment,
+                System.getProperties(),
+                camel.getPropertiesComponent().loadProperties()));
     }
 }

@@ -31,7 +31,8 @@ final class Hawtio {
             "/auth/config/session-timeout", Map.of("timeout", -1),
             "/hawtconfig.json",
                     Json.object(
-                            "branding", Json.object("appName", "Drover", "showAppName", true, "appLogoUrl", "/icon.svg"),
+                            "branding",
+                                    Json.object("appName", "Drover", "showAppName", true, "appLogoUrl", "/icon.svg"),
                             "disabledRoutes", List.of("/connect")));
 
     private Hawtio() {}
@@ -52,6 +53,8 @@ final class Hawtio {
     }
 
     private static byte[] offline(byte[] script) {
-        return new String(script, UTF_8).replace(EDITOR_AT_CDN, PATH + "/monaco").getBytes(UTF_8);
+        return new String(script, UTF_8)
+                .replace(EDITOR_AT_CDN, PATH + "/monaco")
+                .getBytes(UTF_8);
     }
 }

@@ -60,7 +60,8 @@ final class Login {
         if (!accepts(Request.getRemoteAddr(request), form.getValue("user") + ":" + form.getValue("password"))) {
             return Reply.redirect(PAGE + "#refused");
         }
-        boolean isSecure = String.valueOf(request.getHeaders().get(HttpHeader.ORIGIN)).startsWith("https:");
+        boolean isSecure =
+                String.valueOf(request.getHeaders().get(HttpHeader.ORIGIN)).startsWith("https:");
         return withCookie(Reply.redirect("/"), newSession() + (isSecure ? "; Secure" : ""));
     }
 

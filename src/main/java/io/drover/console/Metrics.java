@@ -22,7 +22,10 @@ final class Metrics {
     static Reply scrape(Jobs jobs) {
         Metrics metrics = new Metrics(jobs.all());
         metrics.single("drover_ready", "1 if the routes and the timetable stand.", flag(jobs.isReady()));
-        metrics.single("drover_config_problems", "Broken edits, and bad rows of the config table.", jobs.problems().size());
+        metrics.single(
+                "drover_config_problems",
+                "Broken edits, and bad rows of the config table.",
+                jobs.problems().size());
         metrics.ofJobs();
         metrics.ofTables();
         metrics.ofProcess();
@@ -37,15 +40,24 @@ final class Metrics {
                 sample("drover_job_state", labels, flag(job.state() == state));
             }
         }
-        perJob("drover_job_failing", "1 if its last run, a table or a connection has failed.", job -> flag(job.isFailing()));
+        perJob(
+                "drover_job_failing",
+                "1 if its last run, a table or a connection has failed.",
+                job -> flag(job.isFailing()));
         perJob("drover_job_stale", "1 if it should be in step by now, and is not.", job -> flag(job.isStale()));
         perJob("drover_job_progress_ratio", "How far its run has come, from 0 to 1.", JobStatus::progress);
         perJob("drover_job_backlog_changes", "Captured changes that wait.", JobStatus::backlog);
-        perJob("drover_job_lag_seconds", "The age of the oldest change that waits.", job -> StatusApi.seconds(job.lag()));
+        perJob(
+                "drover_job_lag_seconds",
+                "The age of the oldest change that waits.",
+                job -> StatusApi.seconds(job.lag()));
         perJob("drover_job_rejects", "Rejected rows that wait for a retry.", JobStatus::rejects);
         perJob("drover_job_in_step_timestamp_seconds", "When it was last in step.", job -> seconds(job.inStepAt()));
         perJob("drover_job_rows_read_total", "Rows read.", job -> job.total().read());
-        perJob("drover_job_rows_written_total", "Rows written.", job -> job.total().written());
+        perJob(
+                "drover_job_rows_written_total",
+                "Rows written.",
+                job -> job.total().written());
     }
 
     private void ofTables() {
@@ -58,10 +70,16 @@ final class Metrics {
         Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
         Runtime heap = Runtime.getRuntime();
         single("process_cpu_seconds_total", "Processor time used.", StatusApi.seconds(cpu));
-        single("process_start_time_seconds", "When it started.", ManagementFactory.getRuntimeMXBean().getStartTime() / 1000);
+        single(
+                "process_start_time_seconds",
+                "When it started.",
+                ManagementFactory.getRuntimeMXBean().getStartTime() / 1000);
         single("jvm_heap_used_bytes", "Heap in use, garbage included.", heap.totalMemory() - heap.freeMemory());
         single("jvm_heap_max_bytes", "The heap's limit.", heap.maxMemory());
-        single("jvm_threads_current", "Live threads.", ManagementFactory.getThreadMXBean().getThreadCount());
+        single(
+                "jvm_threads_current",
+                "Live threads.",
+                ManagementFactory.getThreadMXBean().getThreadCount());
     }
 
     private void single(String name, String help, Number value) {
@@ -78,19 +96,26 @@ final class Metrics {
         family(name, help);
         for (JobStatus job : jobs) {
             for (JobStatus.Table table : job.tables()) {
-                String labels = String.join(",", labelOf(job), label("table", table.source()), label("target", table.target()));
+                String labels =
+                        String.join(",", labelOf(job), label("table", table.source()), label("target", table.target()));
                 sample(name, labels, value.apply(table));
             }
         }
     }
 
     private void family(String name, String help) {
-        text.append("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n".formatted(name, help, name.endsWith("_total") ? "counter" : "gauge"));
+        text.append("# HELP %1$s %2$s\n# TYPE %1$s %3$s\n"
+                .formatted(name, help, name.endsWith("_total") ? "counter" : "gauge"));
     }
 
     private void sample(String name, String labels, @Nullable Number value) {
         if (value != null) {
-            text.append(name).append('{').append(labels).append("} ").append(value).append('\n');
+            text.append(name)
+                    .append('{')
+                    .append(labels)
+                    .append("} ")
+                    .append(value)
+                    .append('\n');
         }
     }
 

@@ -50,7 +50,8 @@ final class Secrets {
     }
 
     /** A copy of a JSON value, with its names and texts masked. */
-    @Nullable Object maskAll(@Nullable Object json) {
+    @Nullable
+    Object maskAll(@Nullable Object json) {
         if (json instanceof Map<?, ?> members) {
             Map<String, @Nullable Object> masked = new LinkedHashMap<>();
             members.forEach((name, value) -> masked.put(mask(name.toString()), maskAll(value)));

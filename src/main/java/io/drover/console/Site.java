@@ -56,7 +56,8 @@ final class Site extends Handler.Abstract {
     private Reply screen(Request request, String path) throws Exception {
         boolean isPost = HttpMethod.POST.is(request.getMethod());
         if (!isPost && !HttpMethod.GET.is(request.getMethod()) && !HttpMethod.HEAD.is(request.getMethod())) {
-            return Reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "Use GET or POST.").with("Allow", "GET, HEAD, POST");
+            return Reply.text(HttpStatus.METHOD_NOT_ALLOWED_405, "Use GET or POST.")
+                    .with("Allow", "GET, HEAD, POST");
         }
         Optional<String> objection = Origins.objection(request, address, !isPost && PAGES.contains(path));
         if (objection.isPresent()) {
@@ -96,7 +97,8 @@ final class Site extends Handler.Abstract {
             case API + "rejects" -> api.rejects(jobOf(request));
             case Hawtio.PATH -> Reply.redirect(Hawtio.PATH + "/");
             case Hawtio.PATH + "/auth/logout" -> login.logOut(request);
-            default -> isWithin(path, Hawtio.PATH) ? Hawtio.get(path.substring(Hawtio.PATH.length())) : Assets.page(path);
+            default ->
+                isWithin(path, Hawtio.PATH) ? Hawtio.get(path.substring(Hawtio.PATH.length())) : Assets.page(path);
         };
     }
 

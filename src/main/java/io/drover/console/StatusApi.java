@@ -123,7 +123,8 @@ final class StatusApi {
     }
 
     private static Map<String, Object> point(JobStatus.Point point) {
-        return Json.object("time", point.time().toEpochMilli(), "lag", seconds(point.lag()), "rate", point.rowsPerSecond());
+        return Json.object(
+                "time", point.time().toEpochMilli(), "lag", seconds(point.lag()), "rate", point.rowsPerSecond());
     }
 
     private static Map<String, Object> reject(Jobs.RejectedRow row) {
