@@ -83,6 +83,14 @@
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-xml-io-dsl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-management</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-http</artifactId>
+    </dependency>
 
     <dependency>
       <groupId>com.zaxxer</groupId>
