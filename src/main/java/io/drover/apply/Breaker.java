@@ -27,6 +27,9 @@ public final class Breaker {
     }
 
     public boolean isGoing() {
+        if (job.report().isStopping() && failure.get() == null) {
+            stop(new JobRun.Stopped());
+        }
         return failure.get() == null && !serverIsGone.get();
     }
 

@@ -29,6 +29,7 @@ public final class JobReport {
 
     private @Nullable String failure;
     private @Nullable Duration time;
+    private volatile boolean isStopping;
 
     public JobReport(String job) {
         this.job = job;
@@ -74,6 +75,15 @@ public final class JobReport {
 
     public synchronized Optional<String> failure() {
         return Optional.ofNullable(failure);
+    }
+
+    /** Asks the run to end once its batches in flight are committed. The next run goes on from there. */
+    public void stop() {
+        isStopping = true;
+    }
+
+    public boolean isStopping() {
+        return isStopping;
     }
 
     /** A table that is still running has not arrived. */

@@ -17,6 +17,15 @@ import java.util.stream.Stream;
  */
 public record JobRun(Job job, Database source, Database target, boolean onlyIfChanged, JobReport report) {
 
+    /** A run was asked to stop. That passes, so its checkpoints are kept. */
+    public static final class Stopped extends DroverException {
+        private static final long serialVersionUID = 1L;
+
+        public Stopped() {
+            super("The job was stopped.");
+        }
+    }
+
     /** The run of some of the job's entries, if it has any such. */
     public Optional<JobRun> of(Predicate<TableSpec> wanted) {
         List<TableSpec> tables = job.tables().stream().filter(wanted).toList();
@@ -28,7 +37,7 @@ public record JobRun(Job job, Database source, Database target, boolean onlyIfCh
     /** Whether a failure may pass by itself. It does not tell which side it came from, so both are asked. */
     public boolean isTransient(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                        .anyMatch(EventSink.Unavailable.class::isInstance)
+                        .anyMatch(cause -> cause instanceof EventSink.Unavailable || cause instanceof Stopped)
                 || source.classify(failure) == Server.Fault.TRANSIENT
                 || target.classify(failure) == Server.Fault.TRANSIENT;
     }

@@ -47,7 +47,7 @@ public final class Retries {
     }
 
     private boolean tryAgainAfter(Throwable failure) {
-        if (!job.isTransient(failure) || !allowAnother()) {
+        if (job.report().isStopping() || !job.isTransient(failure) || !allowAnother()) {
             return false;
         }
         long read = job.report().tally().read();

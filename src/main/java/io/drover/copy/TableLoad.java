@@ -91,6 +91,9 @@ final class TableLoad {
     }
 
     boolean isGoing() {
+        if (job.report().isStopping() && failure.get() == null) {
+            stop(new JobRun.Stopped());
+        }
         return failure.get() == null && !serverIsGone.get();
     }
 
