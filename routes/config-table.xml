@@ -17,7 +17,7 @@
     <from uri="direct:config-table-poll"/>
     <doTry>
       <to uri="direct:config-table"/>
-      <to uri="direct:schedule?block=true"/>
+      <to uri="direct:schedule"/>
       <doCatch>
         <exception>java.lang.Exception</exception>
         <log loggingLevel="WARN" logName="config-table" message="Cannot read the config table: ${exception.message}"/>

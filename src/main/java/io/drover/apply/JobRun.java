@@ -1,5 +1,7 @@
 package io.drover.apply;
 
+import io.drover.model.DroverException;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Server;
 import io.drover.job.Job;

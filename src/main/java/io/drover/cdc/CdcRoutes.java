@@ -71,7 +71,10 @@ public final class CdcRoutes extends RouteBuilder {
             .end();
 
         from("direct:cdc-purge").routeId("cdc-purge")
-            .process(exchange -> sources.forEach(Purge::quietly));
+            .process(exchange -> {
+                sources.removeIf(Database::isClosed);
+                sources.forEach(Purge::quietly);
+            });
         // spotless:on
     }
 

@@ -90,15 +90,23 @@ final class Follower {
     }
 
     /** Goes on until it is stopped, whatever fails. It reports each first copy, and each table that stops. */
-    void follow(Pace pace, Consumer<JobReport> onReport) {
+    void follow(Pace pace, Watcher watcher) {
         Set<String> told = new HashSet<>();
         while (!pace.isStopped()) {
             JobReport report = new JobReport(job.name());
+            watcher.began(report);
             try (Session session = new Session(context, audience, connect(report), runs)) {
                 session.open();
-                follow(session, pace, () -> tell(report, told, onReport));
+                watcher.opened(session.consumers());
+                follow(session, pace, () -> {
+                    watcher.passed(session.isCaughtUp());
+                    tell(report, told, watcher::tell);
+                });
             } catch (SQLException | RuntimeException e) {
                 if (!pace.isStopped()) {
+                    if (!isOutdated(e)) {
+                        watcher.failed(Failures.sentence(e));
+                    }
                     pace.await(pauseAfter(e));
                 }
             }

@@ -1,5 +1,8 @@
 package io.drover.cdc;
 
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -13,21 +16,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 
 /** A job's followers, each on a thread of its own. */
-public final class Following implements AutoCloseable {
-    private static final Duration LONGEST_STOP = Duration.ofSeconds(20);
+public final class Following {
 
     private final List<Pace> paces = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();
 
     /** Starts to follow: at each {@link #tick} if the job has a timer, and else all the time. */
-    public Following(CdcContext context, Job job, Consumer<JobReport> onReport) {
+    public Following(CdcContext context, Job job, Supplier<Watcher> watchers) {
         for (Audience audience : Audience.of(context, job)) {
             Pace pace = new Pace(job.cron() != null);
             paces.add(pace);
-            threads.add(start(audience, () -> new Follower(context, job, audience).follow(pace, onReport)));
+            Watcher watcher = watchers.get();
+            threads.add(start(audience, () -> new Follower(context, job, audience).follow(pace, watcher)));
         }
     }
 
@@ -72,16 +74,13 @@ public final class Following implements AutoCloseable {
         paces.forEach(Pace::tick);
     }
 
-    /** Lets each end its pass. One that is in a long copy is left to go on, and its tables stay claimed until it ends. */
-    @Override
-    public void close() {
+    /** Asks each to end after its pass, and tells whether all have ended in that time. */
+    public boolean stop(Duration patience) throws InterruptedException {
         paces.forEach(Pace::stop);
-        try {
-            for (Thread thread : threads) {
-                thread.join(LONGEST_STOP.toMillis());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        long end = System.nanoTime() + patience.toNanos();
+        for (Thread thread : threads) {
+            TimeUnit.NANOSECONDS.timedJoin(thread, end - System.nanoTime());
         }
+        return threads.stream().noneMatch(Thread::isAlive);
     }
 }

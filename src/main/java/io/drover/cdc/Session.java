@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.stream.Collectors;
+
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -102,6 +104,10 @@ final class Session implements AutoCloseable {
 
     List<TableName> tables() {
         return chosen.stream().map(Chosen::table).toList();
+    }
+
+    Set<String> consumers() {
+        return feeds.stream().map(feed -> feed.entry().consumer()).collect(Collectors.toSet());
     }
 
     Run run() throws SQLException {

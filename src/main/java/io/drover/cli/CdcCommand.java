@@ -1,5 +1,7 @@
 package io.drover.cli;
 
+import io.drover.service.LocalTimers;
+
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
 import io.drover.service.Pipeline;
@@ -40,7 +42,7 @@ final class CdcCommand {
             for (Job job : withConsumers(jobs)) {
                 pipeline.expectCapture(job);
             }
-            return serve(pipeline, scheduler -> scheduler.start(jobs));
+            return serve(pipeline, new LocalTimers(pipeline), service -> service.follow(jobs));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.drover.cli;
 
+import io.drover.service.Pipeline;
+
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
 import io.drover.job.Job;
@@ -7,7 +9,6 @@ import io.drover.job.Project;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
-import io.drover.service.XmlRoutes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,7 +20,10 @@ final class CheckCommand extends FolderCommand {
     @Override
     public Integer call() {
         Project project = project();
-        int routes = XmlRoutes.load(project.dir()).size();
+        int routes;
+        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
+            routes = pipeline.countXmlRoutes();
+        }
         List<Job> jobs = new ArrayList<>(project.jobs());
         List<String> problems = List.of();
         ConfigTable config = project.configTable();

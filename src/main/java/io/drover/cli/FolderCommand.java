@@ -1,5 +1,8 @@
 package io.drover.cli;
 
+import io.drover.service.Service;
+import io.drover.service.Timers;
+
 import io.drover.apply.JobReport;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -8,7 +11,6 @@ import io.drover.model.ConfigException;
 import io.drover.model.Json;
 import io.drover.model.Names;
 import io.drover.service.Pipeline;
-import io.drover.service.Scheduler;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -134,18 +136,19 @@ abstract class FolderCommand implements Callable<Integer> {
         return ExitStatus.of(reports);
     }
 
-    /** Gives a scheduler its jobs. */
+    /** Gives a service its jobs. */
     interface Timetable {
-        void start(Scheduler scheduler) throws Exception;
+        void start(Service service) throws Exception;
     }
 
     /** Runs until the process is ended or this thread is interrupted. What was under way resumes at the next start. */
-    int serve(Pipeline pipeline, Timetable timetable) throws Exception {
-        try (Scheduler scheduler = new Scheduler(pipeline, this::print)) {
-            timetable.start(scheduler);
+    int serve(Pipeline pipeline, Timers timers, Timetable timetable) throws Exception {
+        try (Termination termination = new Termination();
+                pipeline;
+                Service service = new Service(pipeline, timers, this::print)) {
+            timetable.start(service);
             err().println("Drover is running. Stop it with Ctrl-C.");
-            new CountDownLatch(1).await();
-        } catch (InterruptedException e) {
+            termination.await();
             err().println("Drover is stopping.");
         }
         return ExitStatus.DONE;

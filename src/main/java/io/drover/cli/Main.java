@@ -43,6 +43,7 @@ public final class Main {
     public static void main(String[] args) {
         // Some drivers log a URL, password and all, through java.util.logging.
         LogManager.getLogManager().reset();
+        System.setErr(new MaskedLog(System.err));
         System.exit(run(
                 new PrintWriter(System.out, true, Charset.defaultCharset()),
                 new PrintWriter(System.err, true, Charset.defaultCharset()),

@@ -1,10 +1,12 @@
 package io.drover.cli;
 
+import io.drover.service.Companion;
+import io.drover.service.LocalTimers;
+
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
 import io.drover.service.Pipeline;
-import io.drover.service.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -34,8 +36,12 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, Scheduler::start);
+            return once ? runOnce(pipeline) : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions()));
         }
+    }
+
+    private List<Companion> companions() {
+        return List.of();
     }
 
     private int runOnce(Pipeline pipeline) {

@@ -2,6 +2,7 @@ package io.drover.dialect;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
@@ -168,6 +169,15 @@ public final class Database implements AutoCloseable {
             }
         }
         return Server.Fault.OTHER;
+    }
+
+    /** The pool's counts of sessions, which say nothing of its URL or login. */
+    public HikariPoolMXBean gauges() {
+        return pool.getHikariPoolMXBean();
+    }
+
+    public boolean isClosed() {
+        return pool.isClosed();
     }
 
     @Override

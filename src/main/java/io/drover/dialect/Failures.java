@@ -1,5 +1,7 @@
 package io.drover.dialect;
 
+import io.drover.model.Secrets;
+
 import io.drover.model.DroverException;
 import io.drover.model.Values;
 import java.sql.BatchUpdateException;
@@ -23,13 +25,13 @@ public final class Failures {
             cause = cause.getCause();
         }
         if (cause instanceof DroverException) {
-            return String.valueOf(cause.getMessage());
+            return Secrets.mask(String.valueOf(cause.getMessage()));
         }
         LOG.debug("Failure", failure);
         if (cause instanceof OutOfMemoryError) {
             return "Out of memory: lower --workers, or raise the limit with DROVER_JAVA_OPTS=-Xmx8g";
         }
-        return cause instanceof SQLException ? firstLine(cause) : cause.toString();
+        return cause instanceof SQLException ? firstLine(cause) : Secrets.mask(cause.toString());
     }
 
     /** The same, with a full stop. */
@@ -44,7 +46,7 @@ public final class Failures {
 
     /** A server's message without its echo of the statement or the row, and without a final full stop. */
     public static String firstLine(Throwable failure) {
-        String line = String.valueOf(failure.getMessage())
+        String line = Secrets.mask(String.valueOf(failure.getMessage()))
                 .lines()
                 .findFirst()
                 .orElse("")

@@ -37,6 +37,15 @@ public record Job(
         return new Job(name, mode, from, to, cron, value, exclude);
     }
 
+    public Job withCron(@Nullable String value) {
+        return new Job(name, mode, from, to, value, tables, exclude);
+    }
+
+    /** All that it reads or writes. */
+    public List<Endpoint> endpoints() {
+        return List.of(from, to);
+    }
+
     /** The job as {@code --replace} makes it. */
     public Job allowedToReplace() {
         return withTables(tables.stream()

@@ -15,6 +15,17 @@ public record Tally(long read, long written, long rejected, long skipped, long t
         return new Tally(0, -rows, rows, 0, 0, 0);
     }
 
+    /** By how much each count has grown since an earlier tally. One that has fallen gives 0. */
+    public Tally beyond(Tally earlier) {
+        return new Tally(
+                Math.max(0, read - earlier.read),
+                Math.max(0, written - earlier.written),
+                Math.max(0, rejected - earlier.rejected),
+                Math.max(0, skipped - earlier.skipped),
+                Math.max(0, truncated - earlier.truncated),
+                Math.max(0, emptied - earlier.emptied));
+    }
+
     public Tally plus(Tally other) {
         return new Tally(
                 read + other.read,

@@ -1,5 +1,8 @@
 package io.drover.service;
 
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 import io.drover.dialect.Database;
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
@@ -26,26 +29,32 @@ final class ConfigTableRoutes extends RouteBuilder {
     /** The XML route that answers with a {@link ConfigRows.Result}. */
     static final String READ = "direct:config-table";
 
-    private final Project project;
-    private final ConfigTable config;
+    private final Supplier<Project> project;
     private final Databases databases;
+    private final Consumer<ConfigRows.Result> timetable;
 
-    ConfigTableRoutes(Project project, ConfigTable config, Databases databases) {
+    ConfigTableRoutes(Supplier<Project> project, Databases databases, Consumer<ConfigRows.Result> timetable) {
+        this.timetable = timetable;
         this.project = project;
-        this.config = config;
         this.databases = databases;
     }
 
     @Override
     public void configure() {
         errorHandler(noErrorHandler());
-        bindToRegistry("configTable", new Sessions());
+        bindToRegistry("configTable", new LazyDataSource(() -> databases.get(Objects.requireNonNull(config().connection()))));
         from("direct:locate-config-table").routeId("locate-config-table").process(this::locate);
         from("direct:rows-to-jobs").routeId("rows-to-jobs").process(this::toJobs);
+        from("direct:schedule").routeId("schedule").process(exchange -> timetable.accept(exchange.getMessage().getBody(ConfigRows.Result.class)));
+    }
+
+    private ConfigTable config() {
+        return Objects.requireNonNull(project.get().configTable(), "drover.yaml has no config_table");
     }
 
     /** Gives a file's rows as the body, or the query with which camel-sql reads a table's. */
     private void locate(Exchange exchange) throws SQLException {
+        ConfigTable config = config();
         Endpoint connection = config.connection();
         if (connection == null) {
             exchange.getMessage().setBody(config.readFile());
@@ -57,10 +66,10 @@ final class ConfigTableRoutes extends RouteBuilder {
         exchange.getMessage()
                 .setHeader(
                         SqlConstants.SQL_QUERY,
-                        "SELECT * FROM " + database.syntax().quote(find(database)));
+                        "SELECT * FROM " + database.syntax().quote(find(config, database)));
     }
 
-    private TableName find(Database database) throws SQLException {
+    private static TableName find(ConfigTable config, Database database) throws SQLException {
         TablePattern pattern = TablePattern.parse(Objects.requireNonNull(config.table()));
         String schema =
                 Objects.requireNonNullElse(pattern.schema(), database.facts().schema());
@@ -77,19 +86,6 @@ final class ConfigTableRoutes extends RouteBuilder {
     private void toJobs(Exchange exchange) {
         List<Map<String, @Nullable Object>> rows = exchange.getMessage().getBody(List.class);
         String options = exchange.getMessage().getHeader("DroverOptions", "", String.class);
-        exchange.getMessage().setBody(ConfigRows.read(project, rows, options));
-    }
-
-    /** Connects when it is asked to, so that the routes start while the database is down. */
-    private final class Sessions extends AbstractDataSource {
-        @Override
-        public Connection getConnection() throws SQLException {
-            return databases.get(Objects.requireNonNull(config.connection())).session();
-        }
-
-        @Override
-        public Connection getConnection(String user, String password) throws SQLException {
-            throw new SQLFeatureNotSupportedException("The config table has one login");
-        }
+        exchange.getMessage().setBody(ConfigRows.read(project.get(), rows, options));
     }
 }

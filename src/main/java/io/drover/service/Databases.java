@@ -1,5 +1,9 @@
 package io.drover.service;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
@@ -35,6 +39,20 @@ public final class Databases implements AutoCloseable {
     public Pair of(Job job) {
         Background<Database> target = new Background<>("connect", () -> get(job.to()));
         return new Pair(get(job.from()), target.await());
+    }
+
+    /** The pools that are open now. */
+    List<Database> all() {
+        return List.copyOf(open.values());
+    }
+
+    /** Closes the pools that an edit has left without a use. */
+    void retainOnly(Set<Endpoint> wanted) {
+        for (Endpoint endpoint : open.keySet()) {
+            if (!wanted.contains(endpoint)) {
+                Optional.ofNullable(open.remove(endpoint)).ifPresent(Database::close);
+            }
+        }
     }
 
     @Override

@@ -47,19 +47,21 @@ public final class Pipeline implements AutoCloseable {
         JOBS_OF_THE_FOLDER,
         /** That of {@code cdc follow}, which has timers and leaves the config table's off. */
         FOLLOWING,
-        SERVICE
+        SERVICE,
+        /** Builds every route of the service, and starts none. */
+        CHECK
     }
 
-    private final Project project;
+    private volatile Project project;
     private final Databases databases = new Databases();
-    private final Background<Main> camel;
+    private final Background<Camel> camel;
     private final @Nullable DigestCache digests;
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
         this.project = project;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
-        this.camel = new Background<>("camel", () -> start(scope, workers));
+        this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));
     }
 
     public Project project() {
@@ -71,7 +73,20 @@ public final class Pipeline implements AutoCloseable {
     }
 
     CamelContext context() {
-        return camel.await().getCamelContext();
+        return camel.await().context();
+    }
+
+    Camel camel() {
+        return camel.await();
+    }
+
+    void setProject(Project edited) {
+        project = edited;
+    }
+
+    /** How many XML routes there are. It throws if one cannot be built. */
+    public int countXmlRoutes() {
+        return camel().routes().size();
     }
 
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
@@ -166,63 +181,9 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
-    private Main start(Scope scope, int workers) {
-        ConfigTable configTable = scope == Scope.ONE_JOB ? null : project.configTable();
-        List<RouteDefinition> routes = XmlRoutes.load(project.dir()).stream()
-                .filter(route -> configTable != null || !route.getId().startsWith("config-table"))
-                .filter(route -> scope == Scope.SERVICE || !route.getId().matches("config-table-(timer|poll)"))
-                .filter(route -> scope == Scope.SERVICE
-                        || scope == Scope.FOLLOWING
-                        || route.getInput().getUri().startsWith("direct:"))
-                .toList();
-        Main main = new Main();
-        main.setDefaultPropertyPlaceholderLocation(
-                "file:" + project.dir().resolve("application.properties") + ";optional=true");
-        main.configure()
-                .withName("drover")
-                .withRoutesCollectorEnabled(false)
-                .withBasePackageScanEnabled(false)
-                .withStreamCachingEnabled(false)
-                .withShutdownTimeout(5);
-        main.configure().addRoutesBuilder(new ApplyRoutes());
-        main.configure().addRoutesBuilder(new CopyRoutes(workers));
-        main.configure().addRoutesBuilder(new RetryRoutes());
-        main.configure().addRoutesBuilder(new SyncRoutes(workers));
-        main.configure().addRoutesBuilder(new CdcRoutes(workers));
-        if (configTable != null) {
-            main.addInitialProperty("drover.config-table.poll", configTable.poll());
-            main.configure().addRoutesBuilder(new ConfigTableRoutes(project, configTable, databases));
-        }
-        main.configure().addRoutesBuilder(new RouteBuilder() {
-            @Override
-            public void configure() {
-                TableComponent.install(getContext());
-                routes.forEach(route -> getRouteCollection().route(passingFailuresOn(route)));
-            }
-        });
-        try {
-            main.start();
-            return main;
-        } catch (RuntimeException e) {
-            throw new ConfigException(
-                    "The routes of " + project.dir() + " cannot start: " + Failures.firstLine(Failures.root(e))
-                            + ". Correct the route, or application.properties.",
-                    e);
-        }
-    }
-
-    /** A called route's failure goes into the job's report as one sentence, not into the log as a stack trace. */
-    private static RouteDefinition passingFailuresOn(RouteDefinition route) {
-        if (route.getInput().getUri().startsWith("direct:")
-                && route.getOutputs().stream().noneMatch(OnExceptionDefinition.class::isInstance)) {
-            route.setErrorHandlerFactoryIfNull(new NoErrorHandlerBuilder());
-        }
-        return route;
-    }
-
     @Override
     public void close() {
-        Failures.closeQuietly(() -> camel.await().stop());
+        Failures.closeQuietly(() -> camel.await().close());
         databases.close();
     }
 }

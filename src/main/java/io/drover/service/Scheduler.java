@@ -1,209 +1,160 @@
 package io.drover.service;
 
-import io.drover.apply.JobReport;
-import io.drover.cdc.Following;
-import io.drover.dialect.Failures;
+import java.util.Collections;
 import io.drover.job.ConfigRows;
-import io.drover.job.Job;
-import io.drover.job.TableSpec;
-import io.drover.model.ConfigException;
-import io.drover.model.Names;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
+import io.drover.model.DroverException;
+import java.time.Duration;
+import io.drover.job.Endpoint;
+import io.drover.dialect.Failures;
+import java.util.HashMap;
 import java.util.HashSet;
+import io.drover.job.Job;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import org.apache.camel.builder.RouteBuilder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import io.drover.job.Project;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
 
-/**
- * The service's timetable. It runs what is new or changed once, and each job with a {@code cron} on a quartz route
- * of its own. A job never runs beside itself. One that captures changes keeps running, and its timer only wakes it.
- */
-public final class Scheduler implements AutoCloseable {
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** The service's timetable: the jobs of {@code drover.yaml} and of the config table, as each now is. */
+final class Scheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
-    private static final long FIRST_PAUSE_SECONDS = 2;
-    private static final long LONGEST_PAUSE_SECONDS = 60;
+    private static final Duration LONGEST_STOP = Duration.ofSeconds(22);
+
+    /** One job's work, and the gauge on it. */
+    record Entry(JobWork work, JobGauge gauge) {}
 
     private final Pipeline pipeline;
-    private final Consumer<JobReport> onReport;
-    private final Map<String, Job> known = new ConcurrentHashMap<>();
-    private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
-    private final Map<String, Following> followed = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService firstRuns;
+    private final Timers timers;
+    private final Chronicle.Listener listener;
 
-    private Set<String> reportedProblems = Set.of();
+    /** Also those that were removed and are still ending, so that a job that comes back does not run beside itself. */
+    private final Map<String, Entry> all = new HashMap<>();
+
+    private List<Job> written = List.of();
+    private List<Job> rows = List.of();
     private boolean hasReadConfigTable;
+    private boolean isClosed;
+    private volatile Map<String, Entry> listed = Map.of();
+    private volatile List<String> badRows = List.of();
+    private volatile Map<String, String> badTimers = Map.of();
 
-    public Scheduler(Pipeline pipeline, Consumer<JobReport> onReport) {
+    Scheduler(Pipeline pipeline, Timers timers, Chronicle.Listener listener) {
         this.pipeline = pipeline;
-        this.onReport = onReport;
-        // One at a time, so that jobs first run in the order in which they are written.
-        this.firstRuns =
-                pipeline.context().getExecutorServiceManager().newSingleThreadScheduledExecutor(this, "first-run");
+        this.timers = timers;
+        this.listener = listener;
     }
 
-    /** Returns once the timetable stands. A config table that cannot be read yet is left to its timer. */
-    public void start() throws Exception {
-        pipeline.context().addRoutes(new RouteBuilder() {
-            @Override
-            public void configure() {
-                from("direct:schedule")
-                        .routeId("schedule")
-                        .process(exchange -> update(exchange.getMessage().getBody(ConfigRows.Result.class)));
-            }
-        });
-        start(pipeline.project().jobs());
-        if (pipeline.project().configTable() != null) {
-            pipeline.request("direct:config-table-poll", "");
-        }
+    /** By name, in the order in which they are written. */
+    Map<String, Entry> entries() {
+        return listed;
     }
 
-    /** Runs these jobs alone. */
-    public void start(List<Job> jobs) throws Exception {
-        for (Job job : jobs) {
-            adopt(job, true);
-        }
+    List<Jobs.Problem> problems() {
+        return Stream.concat(
+                        badRows.stream().map(cause -> new Jobs.Problem("config table", 0, cause)),
+                        badTimers.values().stream().map(cause -> new Jobs.Problem("timers", 0, cause)))
+                .toList();
     }
 
-    private synchronized void update(ConfigRows.Result rows) throws Exception {
-        rows.problems().stream()
-                .filter(problem -> !reportedProblems.contains(problem))
-                .forEach(LOG::warn);
-        reportedProblems = Set.copyOf(rows.problems());
-        Set<String> gone = new HashSet<>(known.keySet());
-        pipeline.project().jobs().forEach(job -> gone.remove(job.name()));
-        for (Job job : rows.jobs()) {
-            gone.remove(job.name());
-            adopt(job, !hasReadConfigTable);
-        }
-        for (String name : gone) {
-            removeTimer(name);
-            known.remove(name);
-            stopFollowing(name);
-        }
+    /** The target says what has been done, so neither a restart nor a job that comes back overwrites anything. */
+    synchronized void setWritten(List<Job> jobs) {
+        written = jobs;
+        update(true);
+    }
+
+    /** A row that is enabled again, or changed, is an order to run it. At start-up no row is known to be. */
+    synchronized void setRows(ConfigRows.Result result) {
+        result.problems().stream().filter(problem -> !badRows.contains(problem)).forEach(LOG::warn);
+        badRows = result.problems();
+        rows = result.jobs();
+        update(!hasReadConfigTable);
         hasReadConfigTable = true;
     }
 
-    /** At start-up all is new to this process, so the target says what has been done: a restart overwrites nothing. */
-    private synchronized void adopt(Job job, boolean atStartUp) throws Exception {
-        Job before = known.put(job.name(), job);
-        if (before == null || !Objects.equals(before.cron(), job.cron())) {
-            removeTimer(job.name());
-            addTimer(job);
-        }
-        if (!job.equals(before)) {
-            stopFollowing(job.name());
-        }
-        if (job.mode() == Job.Mode.CDC) {
-            followed.computeIfAbsent(job.name(), name -> new Following(pipeline.cdc(), job, onReport));
+    private void update(boolean asksTarget) {
+        if (isClosed) {
             return;
         }
-        boolean sameEnds = before != null
-                && before.from().equals(job.from())
-                && before.to().equals(job.to());
-        List<TableSpec> done = before != null && sameEnds ? before.tables() : List.of();
-        List<TableSpec> fresh =
-                job.tables().stream().filter(table -> !done.contains(table)).toList();
-        if (!fresh.isEmpty()) {
-            firstRuns.execute(() -> runOnce(job.name(), fresh, atStartUp, FIRST_PAUSE_SECONDS));
-        }
-    }
-
-    /** A job that fails as a whole, as when a database is down, is still owed its run and is tried after the pause. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A run's outcome is in its report.
-    private void runOnce(String name, List<TableSpec> tables, boolean onlyIfChanged, long pause) {
-        Semaphore turn = turns.computeIfAbsent(name, key -> new Semaphore(1));
-        turn.acquireUninterruptibly();
-        try {
-            // A row may have been disabled while it waited.
-            Job job = known.get(name);
-            List<TableSpec> wanted = job == null
-                    ? List.of()
-                    : tables.stream().filter(job.tables()::contains).toList();
-            if (job != null
-                    && !wanted.isEmpty()
-                    && run(job.withTables(wanted), onlyIfChanged).failure().isPresent()) {
-                long nextPause = Math.min(2 * pause, LONGEST_PAUSE_SECONDS);
-                firstRuns.schedule(() -> runOnce(name, wanted, true, nextPause), pause, TimeUnit.SECONDS);
-            }
-        } finally {
-            turn.release();
-        }
-    }
-
-    private void runOnTimer(String name) {
-        Job job = known.get(name);
-        Semaphore turn = turns.computeIfAbsent(name, key -> new Semaphore(1));
-        if (job != null && job.mode() == Job.Mode.CDC) {
-            Optional.ofNullable(followed.get(name)).ifPresent(Following::tick);
-        } else if (job != null && turn.tryAcquire()) {
-            try {
-                run(job, false);
-            } finally {
-                turn.release();
-            }
-        }
-    }
-
-    private JobReport run(Job job, boolean onlyIfChanged) {
-        JobReport report = new JobReport(job.name());
-        try {
-            pipeline.run(job, onlyIfChanged, report);
-        } catch (ConfigException e) {
-            report.fail(Failures.sentence(e));
-        }
-        onReport.accept(report);
-        return report;
-    }
-
-    private void addTimer(Job job) throws Exception {
-        if (job.cron() == null) {
-            return;
-        }
-        String id = timerId(job.name());
-        // Not RAW(): a timer that fires before its route has started finds its endpoint by a URI that must read back.
-        String cron = URLEncoder.encode(job.cron(), StandardCharsets.UTF_8);
-        pipeline.context().addRoutes(new RouteBuilder() {
-            @Override
-            public void configure() {
-                // The run leaves the timer's thread, so that removing the timer never waits for it or cuts it short.
-                from("quartz:jobs/" + id + "?cron=" + cron)
-                        .routeId(id)
-                        .routeDescription("Timer of job " + job.name())
-                        .process(exchange -> new Thread(() -> runOnTimer(job.name()), id).start());
+        Map<String, Job> jobs = new LinkedHashMap<>();
+        Stream.concat(written.stream(), rows.stream()).forEach(job -> jobs.putIfAbsent(job.name(), job));
+        Map<String, Entry> before = listed;
+        before.forEach((name, entry) -> {
+            if (!jobs.containsKey(name)) {
+                timers.remove(name);
+                entry.work().release();
             }
         });
+        // The jobs of one edit first run one at a time, in the order in which they are written.
+        Executor turns = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> Background.daemon("first runs", task));
+        Map<String, Entry> next = new LinkedHashMap<>();
+        Map<String, String> faults = new HashMap<>(badTimers);
+        faults.keySet().retainAll(jobs.keySet());
+        jobs.forEach((name, job) -> {
+            Entry entry = all.computeIfAbsent(name, key -> entryFor(job));
+            next.put(name, entry);
+            if (!before.containsKey(name) || !job.equals(entry.work().job())) {
+                entry.work().update(job, !before.containsKey(name), asksTarget, turns);
+                faults.remove(name);
+                setTimer(job, entry.work()).ifPresent(cause -> faults.put(name, cause));
+            }
+        });
+        listed = Collections.unmodifiableMap(next);
+        badTimers = faults;
     }
 
-    private void stopFollowing(String name) {
-        Optional.ofNullable(followed.remove(name)).ifPresent(Following::close);
+    private Entry entryFor(Job job) {
+        JobWork work = new JobWork(pipeline, job, new Chronicle(job.name(), listener));
+        return new Entry(work, new JobGauge(work, pipeline.databases()));
     }
 
-    @Override
-    public void close() {
-        List.copyOf(followed.keySet()).forEach(this::stopFollowing);
-    }
-
-    private void removeTimer(String name) throws Exception {
-        String id = timerId(name);
-        if (pipeline.context().getRoute(id) != null) {
-            pipeline.context().getRouteController().stopRoute(id);
-            pipeline.context().removeRoute(id);
+    /** Tells why it could not, which must not keep the other jobs from theirs. */
+    private Optional<String> setTimer(Job job, JobWork work) {
+        try {
+            timers.set(job, work);
+            return Optional.empty();
+        } catch (DroverException e) {
+            LOG.warn(Failures.sentence(e));
+            return Optional.of(Failures.sentence(e));
         }
     }
 
-    /** A job's name is the user's text, which has no place in a URI. */
-    private static String timerId(String job) {
-        return "timer-" + Names.digest(job, 12);
+    /** Forgets the jobs that are gone, and closes the pools that only they, or former versions, used. */
+    synchronized void tidy() {
+        all.entrySet().removeIf(entry -> !listed.containsKey(entry.getKey()) && !entry.getValue().work().isBusy());
+        Project project = pipeline.project();
+        if (written.equals(project.jobs()) && all.values().stream().noneMatch(entry -> entry.work().isEnding())) {
+            Set<Endpoint> used = new HashSet<>(project.connections().values());
+            all.values().stream().map(entry -> entry.work().job()).flatMap(job -> job.endpoints().stream()).forEach(used::add);
+            pipeline.databases().retainOnly(used);
+        }
+    }
+
+    /** Returns once the batches in flight are committed. */
+    @Override
+    public void close() {
+        List<JobWork> works;
+        synchronized (this) {
+            isClosed = true;
+            works = all.values().stream().map(Entry::work).toList();
+        }
+        works.forEach(JobWork::retire);
+        long deadline = System.nanoTime() + LONGEST_STOP.toNanos();
+        try {
+            for (JobWork work : works) {
+                work.awaitEnd(deadline);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        timers.close();
     }
 }

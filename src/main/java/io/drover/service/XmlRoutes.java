@@ -1,18 +1,22 @@
 package io.drover.service;
 
+import java.util.ArrayList;
 import io.drover.dialect.Failures;
-import io.drover.model.ConfigException;
-import io.drover.model.Names;
+import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import io.drover.model.Names;
 import java.util.Objects;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+
+import java.nio.ByteBuffer;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RoutesDefinition;
 import org.apache.camel.support.ResourceHelper;
@@ -20,82 +24,84 @@ import org.apache.camel.xml.in.ModelParser;
 import org.apache.camel.xml.io.XmlPullParserException;
 import org.apache.camel.xml.io.XmlPullParserLocationException;
 
-/** The bundled XML routes, overridden by id by those in a folder's {@code routes}. */
-public final class XmlRoutes {
+/** Finds and parses files of XML routes. */
+final class XmlRoutes {
     private static final List<String> BUNDLED = List.of("apply.xml", "cdc.xml", "config-table.xml", "kafka.xml");
-    private static final long LARGEST_FILE = 1 << 20;
+    private static final int MOST_MEGABYTES = 1;
     private static final List<String> NAMESPACES =
             List.of("http://camel.apache.org/schema/xml-io", "http://camel.apache.org/schema/spring", "");
 
     private XmlRoutes() {}
 
-    public static List<RouteDefinition> load(Path dir) {
-        Map<String, RouteDefinition> routes = new LinkedHashMap<>();
-        try {
-            for (String name : BUNDLED) {
-                try (InputStream file =
-                        Objects.requireNonNull(XmlRoutes.class.getResourceAsStream("/routes/" + name))) {
-                    parse(name, file.readAllBytes()).forEach(route -> routes.put(route.getId(), route));
-                }
+    static List<FileContent> bundled() {
+        List<FileContent> files = new ArrayList<>();
+        for (String name : BUNDLED) {
+            try (InputStream file = Objects.requireNonNull(XmlRoutes.class.getResourceAsStream("/routes/" + name))) {
+                files.add(new FileContent(Path.of(name), ByteBuffer.wrap(file.readAllBytes()), ""));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-            Map<String, Path> definedIn = new HashMap<>();
-            for (Path file : files(dir.resolve("routes"))) {
-                if (Files.size(file) > LARGEST_FILE) {
-                    throw new ConfigException(file + " is larger than 1 MB: split it.");
-                }
-                for (RouteDefinition route : parse(file.toString(), Files.readAllBytes(file))) {
-                    Path other = definedIn.put(route.getId(), file);
-                    if (other != null) {
-                        throw new ConfigException(
-                                file + " and " + other + " both define route " + route.getId() + ": keep one.");
-                    }
-                    routes.put(route.getId(), route);
-                }
-            }
-        } catch (IOException e) {
-            throw new ConfigException(
-                    "Cannot read the routes in " + dir + " (" + e + "): check the files' permissions.", e);
         }
-        return List.copyOf(routes.values());
+        return files;
     }
 
-    private static List<Path> files(Path folder) throws IOException {
-        if (!Files.isDirectory(folder)) {
-            return List.of();
+    /** The files in a project's {@code routes}. Hidden ones are editors' and Kubernetes's own. */
+    static Map<Path, FileContent> read(Path dir) {
+        Path folder = dir.resolve("routes");
+        Map<Path, FileContent> files = new TreeMap<>();
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> entries = Files.list(folder)) {
+                entries.filter(file -> isRouteFile(Names.lower(file.getFileName().toString())))
+                        .forEach(file -> files.put(file, FileContent.read(file, MOST_MEGABYTES)));
+            } catch (IOException | UncheckedIOException e) {
+                throw new BadFile(folder.toString(), 0, "It cannot be listed (" + e + "): check its permissions.");
+            }
         }
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(
-                            file -> Names.lower(file.getFileName().toString()).matches("[^.].*\\.xml"))
-                    .sorted()
-                    .toList();
-        }
+        return files;
     }
 
-    private static List<RouteDefinition> parse(String file, byte[] xml) {
+    private static boolean isRouteFile(String name) {
+        return name.endsWith(".xml") && !name.startsWith(".");
+    }
+
+    /** New definitions each time, since Camel changes those that it runs. */
+    static List<RouteDefinition> parse(FileContent content) {
+        String file = content.file().toString();
         try {
-            ModelParser parser = new ModelParser(ResourceHelper.fromBytes(file, xml), NAMESPACES.get(0));
+            ModelParser parser = new ModelParser(ResourceHelper.fromBytes(file, content.array()), NAMESPACES.get(0));
             NAMESPACES.forEach(parser::addSecondaryNamespace);
             List<RouteDefinition> routes = parser.parseRoutesDefinition()
                     .map(RoutesDefinition::getRoutes)
                     .orElse(List.of());
-            if (routes.isEmpty()
-                    || routes.stream().anyMatch(route -> route.getId() == null || route.getInput() == null)) {
-                throw new ConfigException(
-                        file + " must hold <routes>, and in it each <route> must have an id and a <from>.");
+            if (routes.isEmpty()) {
+                throw new BadFile(file, 0, "It must hold <routes>, and in it a <route>: add one, or delete the file.");
+            }
+            for (RouteDefinition route : routes) {
+                if (route.getId() == null || route.getInput() == null || route.getInput().getUri() == null) {
+                    throw new BadFile(file, route.getLineNumber(), "Each <route> must have an id and a <from>.");
+                }
             }
             return routes;
         } catch (XmlPullParserLocationException e) {
             throw malformed(file, e.getLineNumber(), Objects.requireNonNullElse(e.getCause(), e));
         } catch (XmlPullParserException e) {
             throw malformed(file, e.getLineNumber(), e);
-        } catch (IOException e) {
-            throw malformed(file, 0, e);
+        } catch (BadFile e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw malformed(file, lineIn(e), e);
         }
     }
 
-    private static ConfigException malformed(String file, int line, Throwable cause) {
-        // What follows the position is an excerpt of the file, which may hold a password.
-        String reason = Failures.firstLine(cause).replaceFirst(" ?\\(position:.*", "");
-        return new ConfigException(file + (line > 0 ? ", line " + line : "") + ": " + reason + ". Correct the XML.");
+    /** Where a file ends too soon, the parser says so in its message alone. */
+    private static int lineIn(Exception failure) {
+        Matcher position = Pattern.compile("@(\\d+):\\d+\\W*$").matcher(String.valueOf(failure.getMessage()));
+        return position.find() ? Integer.parseInt(position.group(1)) : 0;
+    }
+
+    private static BadFile malformed(String file, int line, Throwable cause) {
+        // What follows is an excerpt of the file, which may hold a password.
+        String reason = Failures.firstLine(cause).replaceFirst("( ?\\(position:|,? parser stopped on| [A-Z_]+ seen ).*", "");
+        return new BadFile(file, line, reason + ". Correct the XML.");
     }
 }

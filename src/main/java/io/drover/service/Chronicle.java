@@ -1,0 +1,256 @@
+package io.drover.service;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.HashSet;
+import java.time.Instant;
+import io.drover.apply.JobReport;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
+import io.drover.apply.TableReport;
+import io.drover.model.Tally;
+import io.drover.cdc.Watcher;
+
+/** What has become of one job in this process: its reports, its failures, and how fast its rows have moved. */
+final class Chronicle {
+    private static final int MOST_RUNS = 20;
+    private static final int MOST_POINTS = 300;
+    private static final int POINTS_PER_RATE = 3;
+
+    /** Hears of what should be made known. */
+    interface Listener {
+        void reported(JobReport report);
+
+        /** The job has begun to fail. It must return at once. */
+        void failed(String job, String cause);
+    }
+
+    private final String job;
+    private final Listener listener;
+    private final List<Strand> strands = new ArrayList<>();
+    private final Map<List<String>, TableReport> tablesOfRuns = new LinkedHashMap<>();
+    private final Deque<JobStatus.Run> runs = new ArrayDeque<>();
+    private final Deque<JobStatus.Point> history = new ArrayDeque<>();
+    private final Set<String> consumers = new HashSet<>();
+
+    private Tally total = Tally.ZERO;
+    private long readAtLastPoint;
+    private String lastError = "";
+    private String announced = "";
+    private String failureOfRun = "";
+    private Instant takenAt = Instant.now();
+    private @Nullable Instant inStepAt;
+
+    Chronicle(String job, Listener listener) {
+        this.job = job;
+        this.listener = listener;
+    }
+
+    /** A run, or one follower's sessions. */
+    private final class Strand implements Watcher {
+        private JobReport report = new JobReport(job);
+        private Tally counted = Tally.ZERO;
+        private String failure = "";
+        private boolean isOpen;
+        private @Nullable Instant caughtUpAt;
+
+        @Override
+        public void began(JobReport next) {
+            synchronized (Chronicle.this) {
+                count();
+                report = next;
+                counted = Tally.ZERO;
+                isOpen = false;
+            }
+        }
+
+        @Override
+        public void opened(Set<String> names) {
+            synchronized (Chronicle.this) {
+                isOpen = true;
+                consumers.addAll(names);
+            }
+        }
+
+        @Override
+        public void passed(boolean isCaughtUp) {
+            synchronized (Chronicle.this) {
+                failure = failureIn(report);
+                caughtUpAt = isCaughtUp && failure.isEmpty() ? Instant.now() : caughtUpAt;
+                if (strands.stream().allMatch(strand -> strand.caughtUpAt != null)) {
+                    inStepAt = strands.stream().map(strand -> Objects.requireNonNull(strand.caughtUpAt)).min(Instant::compareTo).orElse(inStepAt);
+                }
+                announce();
+            }
+        }
+
+        @Override
+        public void failed(String cause) {
+            synchronized (Chronicle.this) {
+                failure = cause;
+                announce();
+            }
+        }
+
+        @Override
+        public void tell(JobReport news) {
+            listener.reported(news);
+        }
+
+        /** Adds what is new to the total. A report's counts fall when it starts a table again, and include an earlier run's. */
+        private void count() {
+            long resumed = report.tables().stream().mapToLong(TableReport::resumedRows).sum();
+            Tally now = report.tally().plus(new Tally(-resumed, -resumed, 0, 0, 0, 0));
+            total = total.plus(now.beyond(counted));
+            counted = now;
+        }
+    }
+
+    synchronized void taken() {
+        takenAt = Instant.now();
+    }
+
+    synchronized Watcher newWatcher() {
+        Strand strand = new Strand();
+        strands.add(strand);
+        return strand;
+    }
+
+    synchronized void forgetReports() {
+        strands.forEach(Strand::count);
+        strands.clear();
+        tablesOfRuns.clear();
+        consumers.clear();
+        failureOfRun = "";
+    }
+
+    /** A run of some of the job's tables leaves what is known of the others. */
+    synchronized void began(JobReport report, boolean isPartial) {
+        tables().forEach(table -> tablesOfRuns.put(keyOf(table), table));
+        if (!isPartial) {
+            tablesOfRuns.clear();
+        }
+        strands.forEach(Strand::count);
+        strands.clear();
+        newWatcher().began(report);
+    }
+
+    /** A run that was stopped has not failed, and has not ended either: it goes on later. */
+    void ended(JobReport report) {
+        if (report.isStopping() && report.failure().isPresent()) {
+            return;
+        }
+        synchronized (this) {
+            Instant startedAt = Instant.now().minus(report.time());
+            failureOfRun = failureIn(report);
+            inStepAt = failureOfRun.isEmpty() ? startedAt : inStepAt;
+            runs.addFirst(new JobStatus.Run(startedAt, report.time(), report.result(), report.tally(), failureOfRun));
+            if (runs.size() > MOST_RUNS) {
+                runs.removeLast();
+            }
+            announce();
+        }
+        listener.reported(report);
+    }
+
+    private static String failureIn(JobReport report) {
+        return report.failure()
+                .or(() -> report.tables().stream()
+                        .filter(table -> table.outcome() == TableReport.Outcome.FAILED)
+                        .map(table -> table.source() + ": " + String.join(" ", table.problems()))
+                        .findFirst())
+                .orElse("");
+    }
+
+    private String failure() {
+        return strands.stream().map(strand -> strand.failure).filter(cause -> !cause.isEmpty()).findFirst().orElse(failureOfRun);
+    }
+
+    /** A failure is announced once, however often it recurs and however its wording varies, until the job has recovered. */
+    private void announce() {
+        String failure = failure();
+        if (!failure.isEmpty()) {
+            lastError = failure;
+            if (announced.isEmpty()) {
+                listener.failed(job, failure);
+            }
+        }
+        announced = failure;
+    }
+
+    synchronized boolean isFailing() {
+        return !failure().isEmpty();
+    }
+
+    synchronized List<JobReport> reports() {
+        return strands.stream().map(strand -> strand.report).toList();
+    }
+
+    synchronized List<TableReport> tables() {
+        Map<List<String>, TableReport> tables = new LinkedHashMap<>(tablesOfRuns);
+        strands.forEach(strand -> strand.report.tables().forEach(table -> tables.put(keyOf(table), table)));
+        return List.copyOf(tables.values());
+    }
+
+    private static List<String> keyOf(TableReport table) {
+        return List.of(table.source(), table.target());
+    }
+
+    /** Whether each follower has made its first copies. */
+    synchronized boolean isOpen() {
+        return !strands.isEmpty() && strands.stream().allMatch(strand -> strand.isOpen);
+    }
+
+    /** Empty until a follower has opened here. */
+    synchronized Set<String> consumers() {
+        return Set.copyOf(consumers);
+    }
+
+    synchronized Tally total() {
+        strands.forEach(Strand::count);
+        return total;
+    }
+
+    synchronized void addPoint(Duration lag) {
+        Instant now = Instant.now();
+        long read = total().read();
+        Instant before = history.isEmpty() ? takenAt : history.getLast().time();
+        double seconds = Math.max(1, Duration.between(before, now).toMillis()) / 1000.0;
+        history.addLast(new JobStatus.Point(now, lag, (read - readAtLastPoint) / seconds));
+        readAtLastPoint = read;
+        if (history.size() > MOST_POINTS) {
+            history.removeFirst();
+        }
+    }
+
+    synchronized double rowsPerSecond() {
+        return history.stream().skip(Math.max(0, history.size() - POINTS_PER_RATE)).mapToDouble(JobStatus.Point::rowsPerSecond).average().orElse(0);
+    }
+
+    synchronized String lastError() {
+        return lastError;
+    }
+
+    synchronized @Nullable Instant inStepAt() {
+        return inStepAt;
+    }
+
+    /** Since when it has had the chance to get in step again. */
+    synchronized Instant dueSince() {
+        return inStepAt != null && inStepAt.isAfter(takenAt) ? inStepAt : takenAt;
+    }
+
+    synchronized List<JobStatus.Run> runs() {
+        return List.copyOf(runs);
+    }
+
+    synchronized List<JobStatus.Point> history() {
+        return List.copyOf(history);
+    }
+}

@@ -1,0 +1,251 @@
+package io.drover.service;
+
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.drover.dialect.Failures;
+import io.drover.cdc.Following;
+import java.util.HashSet;
+import io.drover.job.Job;
+import io.drover.apply.JobReport;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import io.drover.job.TableSpec;
+import java.util.concurrent.TimeUnit;
+
+import java.util.concurrent.Executor;
+
+/** Runs one job in this process, and never beside itself. It lasts through the job's edits. */
+@SuppressWarnings("FutureReturnValueIgnored") // A run's outcome is in its report.
+final class JobWork implements Timers.Work {
+    private static final Logger LOG = LoggerFactory.getLogger(JobWork.class);
+    private static final long FIRST_PAUSE_SECONDS = 2;
+    private static final long LONGEST_PAUSE_SECONDS = 60;
+    private static final Duration TIME_TO_END_A_PASS = Duration.ofSeconds(1);
+    private static final Duration TIME_TO_END_A_BATCH = Duration.ofSeconds(20);
+
+    /** A run that is under way. The job has only the tables of that run. */
+    private record Run(Job job, boolean onlyIfChanged, boolean isRetry, JobReport report) {}
+
+    private final Pipeline pipeline;
+    private final Chronicle chronicle;
+
+    /** The entries that have yet to run once: being new or changed, or having been cut short. */
+    private final Set<TableSpec> owed = new HashSet<>();
+
+    private Job job;
+    private Executor queue = Runnable::run;
+    private boolean onlyIfChanged = true;
+    private boolean isTaken;
+    private boolean isRetired;
+    private long pauseSeconds = FIRST_PAUSE_SECONDS;
+    private @Nullable Run run;
+    private @Nullable Following following;
+    private boolean isEndingFollowers;
+    private boolean isRetryAsked;
+
+    JobWork(Pipeline pipeline, Job job, Chronicle chronicle) {
+        this.pipeline = pipeline;
+        this.job = job;
+        this.chronicle = chronicle;
+    }
+
+    synchronized Job job() {
+        return job;
+    }
+
+    Chronicle chronicle() {
+        return chronicle;
+    }
+
+    /**
+     * Takes a new version of the job.
+     *
+     * @param isNew whether the timetable did not have it before
+     * @param asksTarget whether the target's state says which of its new entries must run
+     * @param turns where its first run waits for those of the jobs before it
+     */
+    synchronized void update(Job edited, boolean isNew, boolean asksTarget, Executor turns) {
+        boolean isSameWork = !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
+        List<TableSpec> done = isSameWork ? job.tables() : List.of();
+        job = edited;
+        queue = turns;
+        onlyIfChanged = asksTarget;
+        pauseSeconds = FIRST_PAUSE_SECONDS;
+        edited.tables().stream().filter(table -> !done.contains(table)).forEach(owed::add);
+        owed.retainAll(edited.tables());
+        if (run != null && !(isSameWork && edited.tables().containsAll(run.job().tables()))) {
+            run.report().stop();
+        }
+        endFollowers();
+        advance();
+    }
+
+    @Override
+    public synchronized void take() {
+        if (!isTaken && !isRetired) {
+            isTaken = true;
+            chronicle.taken();
+            advance();
+        }
+    }
+
+    @Override
+    public synchronized void release() {
+        isTaken = false;
+        isRetryAsked = false;
+        if (run != null) {
+            run.report().stop();
+        }
+        endFollowers();
+    }
+
+    /** Releases it for good, since the process is ending. */
+    synchronized void retire() {
+        isRetired = true;
+        release();
+    }
+
+    @Override
+    public synchronized void request(Timers.Request request) {
+        if (!isTaken) {
+            return;
+        }
+        if (job.mode() != Job.Mode.CDC) {
+            isRetryAsked |= request == Timers.Request.RETRY_REJECTS;
+            if (request == Timers.Request.RUN && !isBusy()) {
+                begin(job, false, false);
+            } else if (isRetryAsked) {
+                advance();
+            }
+        } else if (request == Timers.Request.RETRY_REJECTS) {
+            // A follower begins with its rejects.
+            endFollowers();
+        } else if (following != null) {
+            following.tick();
+        }
+    }
+
+    /** What has failed need not sit out its pause once a route has been edited. */
+    synchronized void tryAgainIfFailing() {
+        if (chronicle.isFailing()) {
+            endFollowers();
+            advance();
+        }
+    }
+
+    @Override
+    public synchronized boolean isBusy() {
+        return run != null || following != null;
+    }
+
+    synchronized boolean isTaken() {
+        return isTaken;
+    }
+
+    /** Whether something is still at work with a former version of the job. */
+    synchronized boolean isEnding() {
+        return isEndingFollowers || (run != null && run.report().isStopping());
+    }
+
+    synchronized void awaitEnd(long deadlineNanos) throws InterruptedException {
+        while (isBusy() && deadlineNanos - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+        }
+    }
+
+    /** Starts what is due, unless something is under way: that calls this again as it ends. */
+    private synchronized void advance() {
+        if (!isTaken || isBusy()) {
+            return;
+        }
+        if (job.mode() == Job.Mode.CDC) {
+            chronicle.forgetReports();
+            following = new Following(pipeline.cdc(), job, chronicle::newWatcher);
+        } else if (isRetryAsked) {
+            isRetryAsked = false;
+            begin(job, false, true);
+        } else if (!owed.isEmpty()) {
+            queue.execute(() -> beginOwed().ifPresent(CompletableFuture::join));
+        }
+    }
+
+    /** While it waited for its turn, the job may have been edited, paused or run. */
+    private synchronized Optional<CompletableFuture<Void>> beginOwed() {
+        List<TableSpec> tables = job.tables().stream().filter(owed::contains).toList();
+        return !isTaken || isBusy() || tables.isEmpty() || job.mode() == Job.Mode.CDC
+                ? Optional.empty()
+                : Optional.of(begin(job.withTables(tables), onlyIfChanged, false));
+    }
+
+    private CompletableFuture<Void> begin(Job part, boolean ifChanged, boolean isRetry) {
+        Run begun = new Run(part, ifChanged, isRetry, new JobReport(part.name()));
+        Set<TableSpec> paying = isRetry ? Set.of() : Set.copyOf(owed);
+        owed.removeAll(paying);
+        run = begun;
+        chronicle.began(begun.report(), isRetry || part.tables().size() < job.tables().size());
+        return CompletableFuture.runAsync(() -> perform(begun, paying), Background.thread("job " + part.name()));
+    }
+
+    private void perform(Run begun, Set<TableSpec> paying) {
+        JobReport report = begun.report();
+        try {
+            if (begun.isRetry()) {
+                pipeline.retryRejects(begun.job(), report);
+            } else {
+                pipeline.run(begun.job(), begun.onlyIfChanged(), report);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            report.fail(Failures.sentence(e));
+        }
+        chronicle.ended(report);
+        end(begun, paying);
+    }
+
+    /** A job that fails as a whole, as when a database is down, is still owed its run and is tried after a pause. */
+    private synchronized void end(Run ended, Set<TableSpec> paying) {
+        run = null;
+        notifyAll();
+        boolean hasFailed = ended.report().failure().isPresent();
+        if (hasFailed && ended.report().isStopping() && !ended.isRetry()) {
+            owed.addAll(ended.job().tables());
+            onlyIfChanged &= ended.onlyIfChanged();
+        } else if (hasFailed && !paying.isEmpty()) {
+            owed.addAll(paying);
+            CompletableFuture.delayedExecutor(pauseSeconds, TimeUnit.SECONDS).execute(this::advance);
+            pauseSeconds = Math.min(2 * pauseSeconds, LONGEST_PAUSE_SECONDS);
+            return;
+        }
+        advance();
+    }
+
+    private void endFollowers() {
+        Following ending = following;
+        if (ending != null && !isEndingFollowers) {
+            isEndingFollowers = true;
+            Background.thread("end of " + job.name()).execute(() -> end(ending));
+        }
+    }
+
+    private void end(Following ending) {
+        try {
+            if (!ending.stop(TIME_TO_END_A_PASS)) {
+                chronicle.reports().forEach(JobReport::stop);
+                if (!ending.stop(TIME_TO_END_A_BATCH)) {
+                    LOG.warn("Job {} is still waiting for a database, and keeps its tables until that answers.", job().name());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        synchronized (this) {
+            following = null;
+            isEndingFollowers = false;
+            notifyAll();
+            advance();
+        }
+    }
+}

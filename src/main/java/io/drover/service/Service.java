@@ -1,0 +1,191 @@
+package io.drover.service;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.apache.camel.CamelContext;
+import io.drover.model.ConfigException;
+import java.util.function.Consumer;
+import io.drover.dialect.Database;
+import java.util.Deque;
+import io.drover.model.DroverException;
+import java.time.Duration;
+import io.drover.job.Endpoint;
+import java.util.concurrent.Executors;
+import io.drover.dialect.Failures;
+import io.drover.cdc.Following;
+import io.drover.job.Job;
+import io.drover.apply.JobReport;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.drover.state.Rejects;
+import java.sql.SQLException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import io.drover.model.Values;
+
+/** Runs jobs until it is closed, and answers for them. */
+public final class Service implements Jobs, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+    private static final Duration SAMPLE = Duration.ofMillis(Long.getLong("drover.sample.millis", 2_000));
+
+    private final Pipeline pipeline;
+    private final Timers timers;
+    private final Scheduler scheduler;
+    private final MBeans mbeans = new MBeans(this);
+    private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(2, task -> Background.daemon("service", task));
+    private final Deque<AutoCloseable> companions = new ArrayDeque<>();
+
+    private volatile @Nullable Reloader reloader;
+    private volatile boolean isReady;
+
+    /** The consumer gets the report of each run, each first copy and each followed table that stops. */
+    public Service(Pipeline pipeline, Timers timers, Consumer<JobReport> onReport) {
+        this.pipeline = pipeline;
+        this.timers = timers;
+        this.scheduler = new Scheduler(pipeline, timers, new Announcer(pipeline, onReport));
+    }
+
+    /** Runs the folder, and keeps up with its edits. It returns once the timetable stands, and waits for no database. */
+    public void start(List<Companion> others) throws Exception {
+        CamelContext camel = pipeline.context();
+        for (Companion other : others) {
+            companions.push(other.start(this, camel));
+        }
+        Reloader edits = new Reloader(pipeline, scheduler);
+        reloader = edits;
+        edits.start();
+        publish();
+        repeat(Reloader.PERIOD, () -> {
+            if (edits.poll()) {
+                publish();
+            }
+        });
+        repeat(SAMPLE, this::sample);
+        isReady = true;
+    }
+
+    /** Runs these jobs alone, as they are. */
+    public void follow(List<Job> jobs) {
+        pipeline.context();
+        scheduler.setWritten(jobs);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor, and logs its own failures.
+    private void repeat(Duration period, Runnable chore) {
+        Runnable guarded = () -> {
+            try {
+                chore.run();
+            } catch (RuntimeException | LinkageError e) {
+                LOG.warn("The service could not look after itself, and will try again: {}", Failures.describe(e));
+            }
+        };
+        chores.scheduleWithFixedDelay(guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void sample() {
+        scheduler.entries().values().forEach(entry -> entry.gauge().sample());
+        scheduler.tidy();
+        publish();
+    }
+
+    private void publish() {
+        mbeans.update(scheduler.entries().keySet(), pipeline.databases().all());
+    }
+
+    @Override
+    public boolean isReady() {
+        return isReady;
+    }
+
+    @Override
+    public List<JobStatus> all() {
+        return scheduler.entries().entrySet().stream()
+                .map(entry -> entry.getValue().gauge().status(timers.isPaused(entry.getKey())))
+                .toList();
+    }
+
+    JobStatus status(String job) {
+        return entry(job).gauge().status(timers.isPaused(job));
+    }
+
+    @Override
+    public List<Problem> problems() {
+        Reloader edits = reloader;
+        return Stream.concat(edits == null ? Stream.empty() : edits.problems().stream(), scheduler.problems().stream()).toList();
+    }
+
+    @Override
+    public List<RejectedRow> rejects(String job, int most) {
+        List<RejectedRow> rows = new ArrayList<>();
+        try {
+            for (Endpoint home : Set.copyOf(Following.homesOf(pipeline.cdc(), entry(job).work().job()))) {
+                Database database = pipeline.databases().get(home);
+                List<TargetStatus> tables = TargetStatus.of(database);
+                Set<String> withAny = tables.isEmpty() ? Set.of() : Rejects.tablesWithAny(database);
+                for (TargetStatus table : tables) {
+                    if (rows.size() < most && table.state().job().equals(job) && withAny.contains(table.state().id())) {
+                        table.rejects().forEach(it -> rows.add(new RejectedRow(table.table(), it.key(), it.column(), it.cause(), it.rejectedAt())));
+                    }
+                }
+            }
+        } catch (SQLException e) {
+            throw new DroverException(Failures.sentence(e), e);
+        }
+        return rows.stream().limit(most).toList();
+    }
+
+    @Override
+    public void runNow(String job) {
+        JobWork work = entry(job).work();
+        if (work.isBusy() && work.job().mode() != Job.Mode.CDC && !timers.isPaused(job)) {
+            throw new ConfigException("Job " + job + " is running already: wait for it to end.");
+        }
+        request(job, Timers.Request.RUN);
+    }
+
+    @Override
+    public void retryRejects(String job) {
+        entry(job);
+        request(job, Timers.Request.RETRY_REJECTS);
+    }
+
+    private void request(String job, Timers.Request request) {
+        if (timers.isPaused(job)) {
+            throw new ConfigException("Job " + job + " is paused: resume it first.");
+        }
+        timers.request(job, request);
+    }
+
+    @Override
+    public void pause(String job) {
+        entry(job);
+        timers.setPaused(job, true);
+        LOG.info("Job {} is paused.", job);
+    }
+
+    @Override
+    public void resume(String job) {
+        entry(job);
+        timers.setPaused(job, false);
+        LOG.info("Job {} is resumed.", job);
+    }
+
+    private Scheduler.Entry entry(String job) {
+        return Optional.ofNullable(scheduler.entries().get(job))
+                .orElseThrow(() -> new ConfigException("There is no job " + Values.printable(job) + "."));
+    }
+
+    @Override
+    public void close() {
+        isReady = false;
+        chores.shutdown();
+        scheduler.close();
+        companions.forEach(Failures::closeQuietly);
+        mbeans.close();
+    }
+}
