@@ -13,7 +13,6 @@ import io.drover.model.Special;
 import io.drover.model.TableName;
 import io.drover.model.Utf8;
 import io.drover.model.ValueType;
-import io.drover.service.XmlRoutes;
 import io.drover.testing.Await;
 import io.drover.testing.Broker;
 import java.io.PrintWriter;
@@ -29,7 +28,8 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import org.apache.camel.builder.NoErrorHandlerBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -50,7 +50,7 @@ class KafkaSinkTest {
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
         broker = new Broker(folder);
-        camel = camel(folder);
+        camel = camel(Files.readString(Path.of("routes/kafka.xml")));
     }
 
     @AfterAll
@@ -170,11 +170,8 @@ class KafkaSinkTest {
     }
 
     @Test
-    void aRouteThatDropsTheBatchFails(@TempDir Path dir) throws Exception {
-        Files.writeString(
-                Files.createDirectory(dir.resolve("routes")).resolve("kafka.xml"),
-                "<routes><route id='kafka'><from uri='direct:kafka'/><stop/></route></routes>");
-        try (DefaultCamelContext edited = camel(dir)) {
+    void aRouteThatDropsTheBatchFails() throws Exception {
+        try (DefaultCamelContext edited = camel("<routes><route id='kafka'><from uri='direct:kafka'/><stop/></route></routes>")) {
             KafkaSink sink = new KafkaSink(edited, KafkaOptions.of(broker.address()), origin("dropped"));
             assertThatThrownBy(() -> sink.send(events("dropped", create(1, "a"))))
                     .hasMessageContaining("correct the route");
@@ -236,15 +233,13 @@ class KafkaSinkTest {
                                         + Broker.USER + "\" " + password));
     }
 
-    private static DefaultCamelContext camel(Path dir) throws Exception {
-        DefaultCamelContext context = new DefaultCamelContext();
+    private static DefaultCamelContext camel(String xml) throws Exception {
+        DefaultCamelContext context = new DefaultCamelContext(false);
+        context.disableJMX();
+        context.build();
         context.setStreamCaching(false);
-        for (RouteDefinition route : XmlRoutes.load(dir)) {
-            if (route.getId().equals("kafka")) {
-                route.setErrorHandlerFactory(new NoErrorHandlerBuilder());
-                context.addRouteDefinition(route);
-            }
-        }
+        context.getCamelContextExtension().setErrorHandlerFactory(new NoErrorHandlerBuilder());
+        PluginHelper.getRoutesLoader(context).loadRoutes(ResourceHelper.fromString("kafka.xml", xml));
         context.start();
         return context;
     }
