@@ -3,12 +3,14 @@ package io.drover.cli;
 import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 
+import io.drover.console.Console;
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
 import io.drover.service.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,6 +23,14 @@ final class RunCommand extends FolderCommand {
 
     @Option(names = "--replace", description = CopyCommand.REPLACE_HELP + " Only with --once.")
     private boolean replace;
+
+    @Option(
+            names = "--console",
+            paramLabel = "ADDRESS",
+            defaultValue = "${env:DROVER_CONSOLE}",
+            description = "Where the status page, Hawtio, health and metrics are served: PORT, HOST:PORT or off"
+                    + " (default: DROVER_CONSOLE, or else 127.0.0.1:8080).")
+    private @Nullable String console;
 
     @Parameters(paramLabel = "JOB", description = "With --once, the jobs to run (default: all).")
     private List<String> names = new ArrayList<>();
@@ -36,12 +46,12 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions()));
+            return once ? runOnce(pipeline) : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions(project)));
         }
     }
 
-    private List<Companion> companions() {
-        return List.of();
+    private List<Companion> companions(Project project) {
+        return List.of(Console.at(console, project.dir()));
     }
 
     private int runOnce(Pipeline pipeline) {
