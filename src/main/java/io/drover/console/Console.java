@@ -7,7 +7,6 @@ import io.drover.service.Jobs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Map;
 import org.apache.camel.CamelContext;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -28,12 +27,10 @@ public final class Console implements Companion {
 
     private final Address address;
     private final Password password;
-    private final Map<String, String> environment;
 
     Console(Address address, Path dir, Map<String, String> environment) {
         this.address = address;
         this.password = Password.of(environment, dir);
-        this.environment = environment;
     }
 
     /** The address is {@code PORT}, {@code HOST:PORT} or {@code off}, or null for the default. */
@@ -52,7 +49,7 @@ public final class Console implements Companion {
         Address bound = listen(server);
         SizeLimitHandler limit = new SizeLimitHandler(MOST_REQUEST_BYTES, -1);
         limit.setHandler(
-                new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs, () -> secrets(camel)));
+                new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs));
         server.setHandler(limit);
         server.start();
         LOG.info("The console is at http://{}/ for the user {}, whose password is in {}", bound, Login.USER, password);
@@ -80,12 +77,5 @@ public final class Console implements Companion {
         }
         server.addConnector(connector);
         return address.withPort(connector.getLocalPort());
-    }
-
-    private Secrets secrets(CamelContext camel) {
-        return new Secrets(List.of(
-                environment,
-                System.getProperties(),
-                camel.getPropertiesComponent().loadProperties()));
     }
 }

@@ -33,7 +33,7 @@ final class Hawtio {
                     Json.object(
                             "branding",
                                     Json.object("appName", "Drover", "showAppName", true, "appLogoUrl", "/icon.svg"),
-                            "disabledRoutes", List.of("/connect")));
+                            "disabledRoutes", List.of("/connect", "/runtime")));
 
     private Hawtio() {}
 

@@ -36,7 +36,8 @@ final class JmxPolicy extends AllowAllRestrictor {
     private static final Map<String, Set<String>> OPERATIONS = Map.of(
             "org.apache.camel:context", Set.of("dumpRoutesAsXml()", "dumpRoutesStatsAsXml"),
             "org.apache.camel:routes", Set.of("dumpRouteAsXml()", "dumpRouteStatsAsXml", "start()", "stop()"),
-            "org.apache.camel:services", Set.of("browse()", "endpointStatistics()"),
+            "org.apache.camel:services", Set.of("browse()"),
+            "quartz:QuartzScheduler", Set.of("getTriggerState", "getJobDetail"),
             "java.lang:Threading", Set.of("dumpAllThreads(boolean,boolean)", "findDeadlockedThreads()"));
 
     @Override

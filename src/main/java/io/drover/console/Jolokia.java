@@ -1,6 +1,9 @@
 package io.drover.console;
 
+import io.drover.model.Secrets;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -17,6 +20,7 @@ import org.jolokia.server.core.service.api.JolokiaServiceManager;
 import org.jolokia.server.core.service.impl.QuietLogHandler;
 import org.jolokia.service.jmx.LocalRequestHandler;
 import org.jolokia.service.serializer.JolokiaSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** JMX over HTTP, within {@link JmxPolicy}. It is given this JVM's MBeans alone: no proxy mode, and no discovery. */
 final class Jolokia implements AutoCloseable {
@@ -27,10 +31,8 @@ final class Jolokia implements AutoCloseable {
 
     private final JolokiaServiceManager services;
     private final HttpRequestHandler handler;
-    private final Secrets secrets;
 
-    Jolokia(Secrets secrets) {
-        this.secrets = secrets;
+    Jolokia() {
         this.services = JolokiaServiceManagerFactory.createJolokiaServiceManager(
                 new StaticConfiguration(
                         ConfigKey.AGENT_ID, "drover",
@@ -59,8 +61,21 @@ final class Jolokia implements AutoCloseable {
         }
     }
 
-    private Reply masked(Object json) {
-        return Reply.json(Objects.requireNonNull(secrets.maskAll(json)));
+    private static Reply masked(Object json) {
+        return Reply.json(Objects.requireNonNull(mask(json)));
+    }
+
+    /** Camel's MBeans are masked already, but Quartz's and the names of threads repeat the URIs of its endpoints. */
+    private static @Nullable Object mask(@Nullable Object json) {
+        if (json instanceof Map<?, ?> members) {
+            Map<Object, @Nullable Object> masked = new LinkedHashMap<>();
+            members.forEach((name, value) -> masked.put(name, mask(value)));
+            return masked;
+        }
+        if (json instanceof List<?> items) {
+            return items.stream().map(Jolokia::mask).toList();
+        }
+        return json instanceof String text ? Secrets.mask(text) : json;
     }
 
     @Override

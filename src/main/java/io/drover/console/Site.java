@@ -7,7 +7,6 @@ import io.drover.service.Jobs;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
@@ -26,15 +25,13 @@ final class Site extends Handler.Abstract {
     private final Login login;
     private final Jobs jobs;
     private final StatusApi api;
-    private final Supplier<Secrets> secrets;
     private @Nullable Jolokia jolokia;
 
-    Site(Address address, Login login, Jobs jobs, Supplier<Secrets> secrets) {
+    Site(Address address, Login login, Jobs jobs) {
         this.address = address;
         this.login = login;
         this.jobs = jobs;
         this.api = new StatusApi(jobs);
-        this.secrets = secrets;
     }
 
     @Override
@@ -125,7 +122,7 @@ final class Site extends Handler.Abstract {
     /** Most services are never looked at through it, so it starts when it is first asked. */
     private synchronized Jolokia jolokia() {
         if (jolokia == null) {
-            jolokia = new Jolokia(secrets.get());
+            jolokia = new Jolokia();
         }
         return jolokia;
     }

@@ -1,12 +1,12 @@
 package io.drover.console;
 
 import io.drover.model.Json;
+import io.drover.model.Names;
 import io.drover.service.JobStatus;
 import io.drover.service.Jobs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -65,7 +65,7 @@ final class StatusApi {
     }
 
     static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+        return Names.lower(constant.name());
     }
 
     static double seconds(Duration duration) {

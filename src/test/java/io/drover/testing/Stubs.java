@@ -40,7 +40,7 @@ public final class Stubs {
         return stub(ResultSetMetaData.class, (self, method, arguments) -> answers.get(method.getName()));
     }
 
-    private static <T> T stub(Class<T> type, InvocationHandler handler) {
+    public static <T> T stub(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(Stubs.class.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }

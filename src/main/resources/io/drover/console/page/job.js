@@ -34,7 +34,7 @@ const REJECTS = [
   ['Key', row => row.key, 'code'],
   ['Column', row => row.column],
   ['Cause', row => row.cause],
-  ['Rejected', row => row.rejectedAt, 'time'],
+  ['Rejected', row => moment(row.rejectedAt), 'time'],
 ];
 
 /** One job's card. It is changed in place, so that focus and scrolling stay where they are. */
@@ -124,7 +124,7 @@ export class JobCard {
 
 function since(job, tone, now) {
   if (job.state === 'running') return `${Math.floor(100 * job.progress)}%`;
-  if (!job.inStepAt || (job.state === 'following' && tone !== 'bad')) return '';
+  if (!job.inStepAt || tone === 'warn' || (job.state === 'following' && tone !== 'bad')) return '';
   const ago = `${duration(Math.max(1, Math.round((now - job.inStepAt) / 1000)))} ago`;
   return tone === 'good' ? ago : `in step ${ago}`;
 }
