@@ -25,11 +25,11 @@ import org.quartz.CronExpression;
 /** Tells one job's status. A backlog is counted in the source, on another thread, and only if there may be one. */
 final class JobGauge {
     private static final Logger LOG = LoggerFactory.getLogger(JobGauge.class);
-    private static final Duration GRACE = Duration.ofSeconds(Long.getLong("drover.stale.seconds", 60));
     private static final Duration LONGEST_IDLE_PASS = Duration.ofSeconds(3);
     private static final int REST_PER_COUNT = 30;
     private static final Duration LONGEST_REST = Duration.ofSeconds(30);
 
+    private final Duration grace = Duration.ofSeconds(Long.getLong("drover.stale.seconds", 60));
     private final JobWork work;
     private final Chronicle chronicle;
     private final Databases databases;
@@ -115,7 +115,7 @@ final class JobGauge {
                 ? Optional.of(since).filter(time -> job.mode() == Job.Mode.CDC)
                 // The timer's first tick may have come during the run.
                 : next(job.cron(), since).flatMap(first -> next(Objects.requireNonNull(job.cron()), first));
-        return due.filter(time -> time.plus(GRACE).isBefore(Instant.now())).isPresent();
+        return due.filter(time -> time.plus(grace).isBefore(Instant.now())).isPresent();
     }
 
     @SuppressWarnings("JavaUtilDate") // Quartz takes nothing else.

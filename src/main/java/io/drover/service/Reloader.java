@@ -18,8 +18,6 @@ import java.util.stream.Stream;
 
 /** Keeps the service as its folder says. A broken edit is reported, and the version before it goes on. */
 final class Reloader {
-    static final Duration PERIOD = Duration.ofMillis(400);
-
     private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
     private static final String JOBS = "drover.yaml";
     private static final int MOST_MEGABYTES = 16;

@@ -31,7 +31,6 @@ import io.drover.model.Values;
 /** Runs jobs until it is closed, and answers for them. */
 public final class Service implements Jobs, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Service.class);
-    private static final Duration SAMPLE = Duration.ofMillis(Long.getLong("drover.sample.millis", 2_000));
 
     private final Pipeline pipeline;
     private final Timers timers;
@@ -60,12 +59,12 @@ public final class Service implements Jobs, AutoCloseable {
         reloader = edits;
         edits.start();
         publish();
-        repeat(Reloader.PERIOD, () -> {
+        repeat(Duration.ofMillis(Long.getLong("drover.reload.millis", 400)), () -> {
             if (edits.poll()) {
                 publish();
             }
         });
-        repeat(SAMPLE, this::sample);
+        repeat(Duration.ofMillis(Long.getLong("drover.sample.millis", 2_000)), this::sample);
         isReady = true;
     }
 
