@@ -21,6 +21,7 @@ import io.drover.table.TableComponent;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.model.ModelCamelContext;
 
 /** A started Camel context with Drover's routes and a folder's. */
@@ -71,6 +72,8 @@ final class Camel implements AutoCloseable {
     }
 
     private void configure(Path dir, int workers) {
+        // Camel's own would stop the routes at SIGTERM, under the batches in flight.
+        main.setShutdownStrategy(new SimpleMainShutdownStrategy());
         main.setDefaultPropertyPlaceholderLocation("file:" + dir.resolve(PROPERTIES) + ";optional=true");
         main.configure()
                 .withName("drover")

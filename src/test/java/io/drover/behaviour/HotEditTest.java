@@ -70,8 +70,8 @@ class HotEditTest extends EndToEnd {
         awaitBatchesThrough("second");
         assertThat(batchesThrough("first")).isEmpty();
 
-        edit(MINE, routes("third", "<choice>"));
-        assertThat(service.awaitProblem("choice").file()).endsWith("mine.xml");
+        edit(MINE, routes("third", "<misspelt/>"));
+        assertThat(service.awaitProblem("misspelt").file()).endsWith("mine.xml");
         awaitBatchesThrough("second");
         edit(MINE, routes("third", "<to uri='nowhere:x'/>"));
         assertThat(service.awaitProblem("nowhere").line()).isEqualTo(4);

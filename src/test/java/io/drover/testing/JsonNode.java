@@ -12,7 +12,7 @@ import java.util.Map;
 /** A JSON value that a test walks; a step that leads nowhere fails the test. */
 public record JsonNode(Object value) {
 
-    static JsonNode parse(String text) {
+    public static JsonNode parse(String text) {
         try (JsonParser parser = new JsonFactory().createParser(text)) {
             parser.nextToken();
             JsonNode root = read(parser);
