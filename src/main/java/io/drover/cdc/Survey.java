@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a source has for some tables at one moment, read in a few queries however many they are. */
 final class Survey {
@@ -89,14 +90,23 @@ final class Survey {
         return Optional.ofNullable(ownTriggers.get(key));
     }
 
+    /** The triggers that are registered for a table, and all others that write to its shadow table. */
+    List<Trigger> triggersOf(TableName table, TableName shadow) {
+        Stream<Trigger> registered = registration(table).stream()
+                .flatMap(it -> it.triggers().stream())
+                .flatMap(key -> trigger(key).stream());
+        return Stream.concat(writingTo(shadow).stream(), registered).distinct().toList();
+    }
+
     /** The triggers, whoever made them, whose text names a shadow table. */
-    List<Trigger> writingTo(TableName shadow) {
+    private List<Trigger> writingTo(TableName shadow) {
         String name = Names.lower(shadow.name());
+        String qualified = source.syntax().quote(shadow);
         String quoted = Names.lower(source.syntax().quote(shadow.name()));
         Pattern word = Pattern.compile("(?<![\\p{L}\\p{N}_$#])" + Pattern.quote(name) + "(?![\\p{L}\\p{N}_$#-])");
         return triggers.stream()
                 .filter(trigger -> Capture.isOwn(trigger.name())
-                        ? trigger.body().contains(source.syntax().quote(shadow))
+                        ? trigger.body().contains(qualified)
                         : trigger.table().schema().equals(shadow.schema())
                                 && (Names.lower(trigger.body()).contains(quoted)
                                         || word.matcher(Names.lower(trigger.body()))
