@@ -72,7 +72,7 @@ final class Camel implements AutoCloseable {
     }
 
     private void configure(Path dir, int workers) {
-        // Camel's own would stop the routes at SIGTERM, under the batches in flight.
+        // Camel's own holds up the end of the process, waiting for a stop that nothing has begun.
         main.setShutdownStrategy(new SimpleMainShutdownStrategy());
         main.setDefaultPropertyPlaceholderLocation("file:" + dir.resolve(PROPERTIES) + ";optional=true");
         main.configure()
@@ -95,7 +95,9 @@ final class Camel implements AutoCloseable {
             @Override
             public void afterConfigure(BaseMainSupport support) {
                 if (scope == Pipeline.Scope.CHECK) {
+                    // Camel starts the producers even of a route that it does not start, and some connect at once.
                     support.getCamelContext().setAutoStartup(false);
+                    support.getCamelContext().getGlobalEndpointConfiguration().setLazyStartProducer(true);
                 }
             }
         });

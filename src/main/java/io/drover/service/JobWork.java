@@ -129,12 +129,10 @@ final class JobWork implements Timers.Work {
         }
     }
 
-    /** What has failed need not sit out its pause once a route has been edited. */
-    synchronized void tryAgainIfFailing() {
-        if (chronicle.isFailing()) {
-            endFollowers();
-            advance();
-        }
+    /** Starts its followers anew, or the run that it is owed, without waiting out a pause. */
+    synchronized void restart() {
+        endFollowers();
+        advance();
     }
 
     @Override

@@ -40,7 +40,7 @@ final class MBeans implements AutoCloseable {
         pools.forEach(pool -> registered.computeIfAbsent(pool, key -> register("com.zaxxer.hikari:type=Pool", pool.label(), new StandardMBean(pool.gauges(), HikariPoolMXBean.class, true))));
     }
 
-    /** Labels repeat: each bare URL has that of its key, and an edited connection has two pools for a moment. */
+    /** Labels repeat: an edited connection has two pools for a moment. */
     private static ObjectName register(String type, String label, Object bean) {
         try {
             for (int number = 1; ; number++) {

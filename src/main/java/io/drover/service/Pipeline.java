@@ -59,6 +59,8 @@ public final class Pipeline implements AutoCloseable {
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
+        // If two threads meet in setting up the log, it prints a warning of its own.
+        LoggerFactory.getILoggerFactory();
         this.project = project;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
         this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));

@@ -105,9 +105,12 @@ final class Reloader {
             }
             readConfigTable();
         }
-        if (!routesBefore.equals(camel.routes().files())) {
-            scheduler.entries().values().forEach(entry -> entry.work().tryAgainIfFailing());
-        }
+        boolean mayBeMended = !routesBefore.equals(camel.routes().files());
+        boolean hasStateMoved = !Objects.equals(project.state(), old.state());
+        scheduler.entries().values().stream()
+                .map(Scheduler.Entry::work)
+                .filter(work -> hasStateMoved || (mayBeMended && work.chronicle().isFailing()))
+                .forEach(JobWork::restart);
     }
 
     private List<Jobs.Problem> readProject(FileContent content) {

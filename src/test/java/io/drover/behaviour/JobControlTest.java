@@ -91,7 +91,7 @@ class JobControlTest extends EndToEnd {
         job.runNow();
         awaitRuns(service, 3);
         assertThat(Inspect.rows(target, "item")).isEqualTo(Inspect.rows(source, "item"));
-        assertThat(Running.attribute("com.zaxxer.hikari:type=Pool,name=\"to\"", "TotalConnections")).isPresent();
+        assertThat(Running.attribute("com.zaxxer.hikari:type=Pool,name=\"main.to\"", "TotalConnections")).isPresent();
         assertThat(Running.mbeans("org.apache.camel:type=routes,name=\"apply\",*")).hasSize(1);
         assertThatThrownBy(() -> service.jobs().pause("other")).hasMessage("There is no job other.");
 

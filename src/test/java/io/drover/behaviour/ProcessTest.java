@@ -35,7 +35,7 @@ class ProcessTest extends EndToEnd {
         job(source.url(), proxy.url(), "");
         write("application.properties", "webhook.url = " + closeLater(new Webhook(Integer.MAX_VALUE)).url());
         write("routes/mine.xml", """
-                <routes><route id="mine"><from uri="quartz:mine?trigger.repeatCount=0"/><to uri="{{webhook.url}}"/></route></routes>
+                <routes><route id="mine"><from uri="quartz:mine?cron=*+*+*+*+*+?"/><to uri="{{webhook.url}}"/></route></routes>
                 """);
         Child service = closeLater(new Child(dir, inFolder("run")));
         service.await(() -> secondBatch.isSprung() && service.output().contains("statusCode: 500"));
