@@ -1,5 +1,7 @@
 package io.drover.model;
 
+import java.util.List;
+
 import java.util.Comparator;
 import java.util.regex.Pattern;
 import java.util.Set;
@@ -15,13 +17,23 @@ import java.util.concurrent.ConcurrentSkipListSet;
  */
 public final class Secrets {
     private static final String MASK = "xxxxxx";
-    private static final String NAMES = "password|passwd|passphrase|secret|token|credentials?|(?:api|access|private)[._-]?key";
-    private static final Pattern NAME = Pattern.compile("(?i)" + NAMES + "|webhook|jaas|authorization");
+    private static final String WORDS =
+            "password|passwd|passphrase|pwd|secret|token|credential|authorization|jaas|(?:api|access|private)[_.-]?key";
 
-    /** An option of a URI, and the password before a URL's host. A placeholder is no secret. */
-    private static final Pattern WRITTEN_OUT = Pattern.compile(
-            "(?i)((?:" + NAMES + ")=)(?!RAW\\(\\{\\{|\\{\\{)(?:RAW\\([^)]*\\)|RAW\\{[^}]*}|[^&;,\\s\"'<>\\])]+)"
-                    + "|(://[^/:@\\s]*:)(?!\\{\\{)[^/@\\s]+(?=@)");
+    /** A webhook's URL is its credential. */
+    private static final Pattern NAME = Pattern.compile("(?i)" + WORDS + "|webhook");
+
+    /** Each masks what follows its first group. A placeholder is no secret, and says where the secret is. */
+    private static final List<Pattern> WRITTEN_OUT = Stream.of(
+                    "(jaas[\\w.-]{0,40}=)(?!(?:RAW[({])?\\{\\{)[^\"\\n]+",
+                    "((?:" + WORDS + ")[\\w.-]{0,40}=)(?!(?:RAW[({])?\\{\\{)"
+                            + "(?:RAW\\(.*?\\)(?=[&\"'\\]\\s]|$)|(?:RAW)?\\{.*?}|[^&;\"'<\\]\\s]+)",
+                    "((?:password|secret)\\w{0,40}=\")(?!\\{\\{)[^\"]+",
+                    "(://[^/:@\\s\"]*:)(?!\\{\\{)[^\\s\"/]+(?=@)",
+                    "(jdbc:oracle:\\w+:[^/@\\s]+/)[^@\\s]+(?=@)",
+                    "(\\b(?-i:Bearer|Basic) )(?=\\S*[\\d=])[\\w.~+/=-]{8,}")
+            .map(pattern -> Pattern.compile(pattern, Pattern.CASE_INSENSITIVE))
+            .toList();
 
     /** To mask anything shorter would garble other text, and so give it away. */
     private static final int SHORTEST = 4;
@@ -57,6 +69,9 @@ public final class Secrets {
         for (String secret : KNOWN) {
             safe = safe.replace(secret, MASK);
         }
-        return WRITTEN_OUT.matcher(safe).replaceAll("$1$2" + MASK);
+        for (Pattern pattern : WRITTEN_OUT) {
+            safe = pattern.matcher(safe).replaceAll("$1" + MASK);
+        }
+        return safe;
     }
 }

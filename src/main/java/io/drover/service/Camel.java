@@ -89,7 +89,7 @@ final class Camel implements AutoCloseable {
 
             @Override
             public void beforeConfigure(BaseMainSupport support) {
-                noteSecrets(support.getCamelContext());
+                RouteSecrets.noteProperties(support.getCamelContext());
             }
 
             @Override
@@ -161,22 +161,7 @@ final class Camel implements AutoCloseable {
     /** For the routes that are loaded from now on. */
     void reloadProperties() {
         context().getPropertiesComponent().reloadProperties(null);
-        noteSecrets(context());
-    }
-
-    private static void noteSecrets(CamelContext context) {
-        context.getPropertiesComponent().loadProperties().stringPropertyNames().forEach(name -> noteSecret(context, name));
-    }
-
-    /** The name is that in a placeholder. One that has no value is left for Camel to report, if it is used. */
-    static void noteSecret(CamelContext context, String name) {
-        if (Secrets.isSecret(name)) {
-            try {
-                Secrets.add(context.resolvePropertyPlaceholders("{{" + name + "}}"));
-            } catch (IllegalArgumentException e) {
-                LoggerFactory.getLogger(Camel.class).debug("{} has no value", name);
-            }
-        }
+        RouteSecrets.noteProperties(context());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import org.slf4j.LoggerFactory;
+
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;

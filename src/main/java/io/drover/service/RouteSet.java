@@ -24,7 +24,6 @@ import org.apache.camel.model.RouteDefinition;
 /** The XML routes that a context runs: the bundled ones, overridden by id by those of a folder's files. */
 final class RouteSet {
     private static final Logger LOG = LoggerFactory.getLogger(RouteSet.class);
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{\\??((?:env:|sys:)?[\\w.-]+)");
     private static final Duration LONGEST_STOP = Duration.ofSeconds(30);
 
     private final ModelCamelContext camel;
@@ -70,7 +69,7 @@ final class RouteSet {
         });
         List<XmlRoute> going = running.values().stream().filter(route -> !next.containsValue(route)).toList();
         List<XmlRoute> coming = next.values().stream().filter(route -> !running.containsValue(route)).toList();
-        coming.stream().map(XmlRoute::source).distinct().forEach(this::noteSecrets);
+        coming.stream().map(XmlRoute::source).distinct().forEach(file -> RouteSecrets.notePlaceholders(camel, file.skim()));
         swap(going, coming);
         running = next;
         files = Map.copyOf(edited);
@@ -112,10 +111,6 @@ final class RouteSet {
             });
         }
         return readers.keySet();
-    }
-
-    private void noteSecrets(FileContent file) {
-        PLACEHOLDER.matcher(file.skim()).results().map(found -> found.group(1)).forEach(name -> Camel.noteSecret(camel, name));
     }
 
     private void swap(List<XmlRoute> going, List<XmlRoute> coming) throws InterruptedException {
