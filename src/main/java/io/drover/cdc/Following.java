@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.function.BiConsumer;
+
 import java.util.function.Supplier;
 import java.util.concurrent.TimeUnit;
 

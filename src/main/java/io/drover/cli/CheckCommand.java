@@ -9,9 +9,11 @@ import io.drover.job.Project;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
+import io.drover.transform.Script;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "check", description = "Validate the folder's drover.yaml, table list and routes, without connecting.")
@@ -20,10 +22,6 @@ final class CheckCommand extends FolderCommand {
     @Override
     public Integer call() {
         Project project = project();
-        int routes;
-        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
-            routes = pipeline.countXmlRoutes();
-        }
         List<Job> jobs = new ArrayList<>(project.jobs());
         List<String> problems = List.of();
         ConfigTable config = project.configTable();
@@ -31,6 +29,11 @@ final class CheckCommand extends FolderCommand {
             ConfigRows.Result rows = ConfigRows.read(project, config.readFile(), "");
             jobs.addAll(rows.jobs());
             problems = rows.problems();
+        }
+        int routes;
+        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
+            routes = pipeline.countXmlRoutes();
+            jobs.forEach(pipeline::check);
         }
         problems.forEach(err()::println);
         if (json) {

@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 
 /** A tour of the real commands, on two H2 databases in memory and a temporary folder. */
 public final class Demo {
+    private static final String LOWER_CASE = ";DATABASE_TO_LOWER=TRUE";
+
     private final PrintWriter out;
     private final ToIntFunction<List<String>> drover;
     private final String id = UUID.randomUUID().toString();
@@ -44,6 +46,7 @@ public final class Demo {
             rejectAct(dir, source, target);
             syncAct(dir, source, target);
             cdcAct(dir, source, target);
+            new MigrateAct(this, out).play(url("legacy") + LOWER_CASE, url("modern") + LOWER_CASE);
             say("Next, try your own: ./drover plan --from JDBC_URL --to JDBC_URL");
         } finally {
             Files.deleteIfExists(yaml);
@@ -104,7 +107,7 @@ public final class Demo {
         show(target, "SELECT \"line no\", \"amount\" FROM \"order-line\" WHERE \"line no\" < 4 ORDER BY 1");
     }
 
-    private void run(Path dir, int expectedStatus, String command) {
+    void run(Path dir, int expectedStatus, String command) {
         out.println();
         out.println("$ ./drover " + command);
         int status = drover.applyAsInt(Stream.concat(Stream.of(command.split(" ")), Stream.of("--dir", dir.toString()))
@@ -114,7 +117,7 @@ public final class Demo {
         }
     }
 
-    private void show(Connection target, String query) throws SQLException {
+    void show(Connection target, String query) throws SQLException {
         out.println();
         out.println("new> " + query);
         Sql.query(target, query)
@@ -122,7 +125,7 @@ public final class Demo {
                         out.println("  " + String.join(" | ", row.values().values())));
     }
 
-    private void say(String text) {
+    void say(String text) {
         out.println();
         out.println("# " + text);
     }
@@ -131,7 +134,7 @@ public final class Demo {
         return "jdbc:h2:mem:" + name + "-" + id.substring(0, 8);
     }
 
-    private static String resource(String name) throws IOException {
+    static String resource(String name) throws IOException {
         try (InputStream file = Objects.requireNonNull(Demo.class.getResourceAsStream(name))) {
             return new String(file.readAllBytes(), StandardCharsets.UTF_8);
         }

@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import io.drover.migrate.MigrateRoutes;
+
 import io.drover.apply.ApplyRoutes;
 import org.apache.camel.CamelContext;
 import io.drover.cdc.CdcRoutes;
@@ -106,6 +108,7 @@ final class Camel implements AutoCloseable {
         main.configure().addRoutesBuilder(new RetryRoutes());
         main.configure().addRoutesBuilder(new SyncRoutes(workers));
         main.configure().addRoutesBuilder(new CdcRoutes(workers));
+        main.configure().addRoutesBuilder(new MigrateRoutes(workers));
         if (scope != Pipeline.Scope.ONE_JOB) {
             main.configure().addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
         }

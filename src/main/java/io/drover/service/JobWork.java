@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import io.drover.model.DroverException;
+
 import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import io.drover.dialect.Failures;
@@ -31,13 +33,14 @@ final class JobWork implements Timers.Work {
     private record Run(Job job, boolean onlyIfChanged, boolean isRetry, JobReport report) {}
 
     private final Pipeline pipeline;
+    private final Precedence precedence;
     private final Chronicle chronicle;
 
     /** The entries that have yet to run once: being new or changed, or having been cut short. */
     private final Set<TableSpec> owed = new HashSet<>();
 
     private Job job;
-    private Executor queue = Runnable::run;
+    private Turns turns;
     private boolean onlyIfChanged = true;
     private boolean isTaken;
     private boolean isRetired;
@@ -47,7 +50,9 @@ final class JobWork implements Timers.Work {
     private boolean isEndingFollowers;
     private boolean isRetryAsked;
 
-    JobWork(Pipeline pipeline, Job job, Chronicle chronicle) {
+    JobWork(Pipeline pipeline, Precedence precedence, Job job, Chronicle chronicle) {
+        this.precedence = precedence;
+        this.turns = new Turns(precedence);
         this.pipeline = pipeline;
         this.job = job;
         this.chronicle = chronicle;
@@ -66,13 +71,13 @@ final class JobWork implements Timers.Work {
      *
      * @param isNew whether the timetable did not have it before
      * @param asksTarget whether the target's state says which of its new entries must run
-     * @param turns where its first run waits for those of the jobs before it
+     * @param queue where its first run waits for those of the jobs before it
      */
-    synchronized void update(Job edited, boolean isNew, boolean asksTarget, Executor turns) {
+    synchronized void update(Job edited, boolean isNew, boolean asksTarget, Turns queue) {
         boolean isSameWork = !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
         List<TableSpec> done = isSameWork ? job.tables() : List.of();
         job = edited;
-        queue = turns;
+        turns = queue;
         onlyIfChanged = asksTarget;
         pauseSeconds = FIRST_PAUSE_SECONDS;
         edited.tables().stream().filter(table -> !done.contains(table)).forEach(owed::add);
@@ -161,13 +166,22 @@ final class JobWork implements Timers.Work {
             return;
         }
         if (job.mode() == Job.Mode.CDC) {
-            chronicle.forgetReports();
-            following = new Following(pipeline.cdc(), job, chronicle::newWatcher);
+            follow();
         } else if (isRetryAsked) {
             isRetryAsked = false;
             begin(job, false, true);
         } else if (!owed.isEmpty()) {
-            queue.execute(() -> beginOwed().ifPresent(CompletableFuture::join));
+            turns.add(job, () -> beginOwed().ifPresent(CompletableFuture::join));
+        }
+    }
+
+    private void follow() {
+        chronicle.forgetReports();
+        try {
+            following = new Following(pipeline.cdc(), pipeline.routed(job), chronicle::newWatcher);
+        } catch (DroverException e) {
+            LOG.warn(Failures.sentence(e));
+            chronicle.newWatcher().failed(Failures.sentence(e));
         }
     }
 
@@ -194,7 +208,7 @@ final class JobWork implements Timers.Work {
             if (begun.isRetry()) {
                 pipeline.retryRejects(begun.job(), report);
             } else {
-                pipeline.run(begun.job(), begun.onlyIfChanged(), report);
+                precedence.run(begun.job(), report, () -> pipeline.run(begun.job(), begun.onlyIfChanged(), report));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             report.fail(Failures.sentence(e));

@@ -119,7 +119,9 @@ final class Reloader {
             return List.of(new Jobs.Problem(file, 0, content.fault().isEmpty() ? "It is empty: to stop all jobs, write \"jobs: []\"." : content.fault()));
         }
         try {
-            pipeline.setProject(Project.load(dir));
+            Project edited = Project.load(dir);
+            edited.jobs().forEach(Pipeline::expectValid);
+            pipeline.setProject(edited);
             return List.of();
         } catch (ConfigException e) {
             String message = Failures.sentence(e);

@@ -34,6 +34,7 @@ final class Scheduler implements AutoCloseable {
 
     private final Pipeline pipeline;
     private final Timers timers;
+    private final Precedence precedence;
     private final Chronicle.Listener listener;
 
     /** Also those that were removed and are still ending, so that a job that comes back does not run beside itself. */
@@ -50,6 +51,7 @@ final class Scheduler implements AutoCloseable {
     Scheduler(Pipeline pipeline, Timers timers, Chronicle.Listener listener) {
         this.pipeline = pipeline;
         this.timers = timers;
+        this.precedence = new Precedence(pipeline.databases());
         this.listener = listener;
     }
 
@@ -93,8 +95,10 @@ final class Scheduler implements AutoCloseable {
                 entry.work().release();
             }
         });
-        // The jobs of one edit first run one at a time, in the order in which they are written.
-        Executor turns = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> Background.daemon("first runs", task));
+        if (!List.copyOf(jobs.values()).equals(before.values().stream().map(entry -> entry.work().job()).toList())) {
+            precedence.arrangeLater(List.copyOf(jobs.values()));
+        }
+        Turns turns = new Turns(precedence);
         Map<String, Entry> next = new LinkedHashMap<>();
         Map<String, String> faults = new HashMap<>(badTimers);
         faults.keySet().retainAll(jobs.keySet());
@@ -109,10 +113,11 @@ final class Scheduler implements AutoCloseable {
         });
         listed = Collections.unmodifiableMap(next);
         badTimers = faults;
+        turns.open();
     }
 
     private Entry entryFor(Job job) {
-        JobWork work = new JobWork(pipeline, job, new Chronicle(job.name(), listener));
+        JobWork work = new JobWork(pipeline, precedence, job, new Chronicle(job.name(), listener));
         return new Entry(work, new JobGauge(work, pipeline.databases()));
     }
 

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code drover check}. */
 class CheckTest extends EndToEnd {
@@ -48,6 +49,14 @@ class CheckTest extends EndToEnd {
         write("routes/mine.xml", "<routes>\n" + route);
 
         assertThat(drover("check").expect(2).err()).hasLineCount(1).contains("mine.xml, line 2", cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"via", "fan_out"})
+    void aJobMayNameNoRouteThatIsMissing(String key) {
+        job("jdbc:h2:mem:a", "jdbc:h2:mem:b", "mode: sync, " + key + ": 'direct:absent'");
+
+        assertThat(drover("check").expect(2).err()).contains("direct:absent", "job main");
     }
 
     @Test
