@@ -2,6 +2,7 @@ package io.drover.job;
 
 import io.drover.model.Names;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,13 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param only the source columns that pass through, or empty for all; columns with a rule are kept either way
  * @param drop the source columns that do not
  * @param stamp a target column for the time of the write
+ * @param script JavaScript that is run for each row
+ * @param fixed the source columns that neither may change, since the mode finds rows by them
  */
 public record Mapping(
         NameStyle names,
         List<String> only,
         List<String> drop,
         List<ColumnRule> columns,
-        @Nullable String stamp) {
+        @Nullable String stamp,
+        @Nullable String script,
+        @Nullable Via via,
+        List<String> fixed) {
 
     public static final Mapping NONE = new Mapping(NameStyle.KEEP, List.of(), List.of(), List.of(), null);
 
@@ -35,5 +41,35 @@ public record Mapping(
         only = List.copyOf(only);
         drop = List.copyOf(drop);
         columns = List.copyOf(columns);
+    }
+
+    /** One with neither a script nor a route. */
+    public Mapping(
+            NameStyle names, List<String> only, List<String> drop, List<ColumnRule> columns, @Nullable String stamp) {
+        this(names, only, drop, columns, stamp, null, null, List.of());
+    }
+
+    /** Whether a script or a route has a say in each row, and so may leave it out. */
+    public boolean edits() {
+        return script != null || via != null;
+    }
+
+    public Mapping withColumns(List<ColumnRule> value) {
+        return new Mapping(names, only, drop, value, stamp, script, via, fixed);
+    }
+
+    public Mapping withDropped(List<String> more) {
+        return new Mapping(
+                names, only, Stream.concat(drop.stream(), more.stream()).toList(), columns, stamp, script, via, fixed);
+    }
+
+    public Mapping withFixed(List<String> value) {
+        return new Mapping(names, only, drop, columns, stamp, script, via, value);
+    }
+
+    Mapping sendingBy(Via.Sender sender) {
+        return via == null
+                ? this
+                : new Mapping(names, only, drop, columns, stamp, script, new Via(via.uri(), sender), fixed);
     }
 }

@@ -24,14 +24,17 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Designs the table that Drover creates for a source table: all but its foreign keys. */
 final class TableDesigner {
     private final Database source;
     private final Dialect to;
     private final PartNames partNames;
+    private final Planner.@Nullable StandIn standIn;
 
-    TableDesigner(Database source, Dialect to, PartNames partNames) {
+    TableDesigner(Database source, Dialect to, PartNames partNames, Planner.@Nullable StandIn standIn) {
+        this.standIn = standIn;
         this.source = source;
         this.to = to;
         this.partNames = partNames;
@@ -136,6 +139,9 @@ final class TableDesigner {
                 || (column.kind() != Kind.TEXT && column.kind() != Kind.BINARY)) {
             ValueType type = draft.target.column(targetColumn).type();
             return type.isUnbounded() ? Integer.MAX_VALUE : type.size();
+        }
+        if (standIn != null) {
+            return standIn.longest(column);
         }
         Syntax syntax = source.syntax();
         try {

@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import io.drover.migrate.MigrateRoutes;
+
 import io.drover.apply.ApplyRoutes;
 import org.apache.camel.CamelContext;
 import io.drover.cdc.CdcRoutes;
@@ -21,6 +23,7 @@ import io.drover.table.TableComponent;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.model.ModelCamelContext;
 
 /** A started Camel context with Drover's routes and a folder's. */
@@ -71,6 +74,8 @@ final class Camel implements AutoCloseable {
     }
 
     private void configure(Path dir, int workers) {
+        // Camel's own holds up the end of the process, waiting for a stop that nothing has begun.
+        main.setShutdownStrategy(new SimpleMainShutdownStrategy());
         main.setDefaultPropertyPlaceholderLocation("file:" + dir.resolve(PROPERTIES) + ";optional=true");
         main.configure()
                 .withName("drover")
@@ -86,13 +91,15 @@ final class Camel implements AutoCloseable {
 
             @Override
             public void beforeConfigure(BaseMainSupport support) {
-                noteSecrets(support.getCamelContext());
+                RouteSecrets.noteProperties(support.getCamelContext());
             }
 
             @Override
             public void afterConfigure(BaseMainSupport support) {
                 if (scope == Pipeline.Scope.CHECK) {
+                    // Camel starts the producers even of a route that it does not start, and some connect at once.
                     support.getCamelContext().setAutoStartup(false);
+                    support.getCamelContext().getGlobalEndpointConfiguration().setLazyStartProducer(true);
                 }
             }
         });
@@ -101,6 +108,7 @@ final class Camel implements AutoCloseable {
         main.configure().addRoutesBuilder(new RetryRoutes());
         main.configure().addRoutesBuilder(new SyncRoutes(workers));
         main.configure().addRoutesBuilder(new CdcRoutes(workers));
+        main.configure().addRoutesBuilder(new MigrateRoutes(workers));
         if (scope != Pipeline.Scope.ONE_JOB) {
             main.configure().addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
         }
@@ -156,22 +164,7 @@ final class Camel implements AutoCloseable {
     /** For the routes that are loaded from now on. */
     void reloadProperties() {
         context().getPropertiesComponent().reloadProperties(null);
-        noteSecrets(context());
-    }
-
-    private static void noteSecrets(CamelContext context) {
-        context.getPropertiesComponent().loadProperties().stringPropertyNames().forEach(name -> noteSecret(context, name));
-    }
-
-    /** The name is that in a placeholder. One that has no value is left for Camel to report, if it is used. */
-    static void noteSecret(CamelContext context, String name) {
-        if (Secrets.isSecret(name)) {
-            try {
-                Secrets.add(context.resolvePropertyPlaceholders("{{" + name + "}}"));
-            } catch (IllegalArgumentException e) {
-                LoggerFactory.getLogger(Camel.class).debug("{} has no value", name);
-            }
-        }
+        RouteSecrets.noteProperties(context());
     }
 
     @Override

@@ -1,5 +1,10 @@
 package io.drover.service;
 
+import io.drover.transform.Script;
+import io.drover.job.Via;
+
+import org.slf4j.LoggerFactory;
+
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
@@ -16,6 +21,8 @@ import io.drover.job.ConfigTable;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.job.TableSpec;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.migrate.MigrateRun;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.sync.DigestCache;
@@ -25,6 +32,7 @@ import io.drover.table.TableComponent;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -59,6 +67,8 @@ public final class Pipeline implements AutoCloseable {
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
+        // If two threads meet in setting up the log, it prints a warning of its own.
+        LoggerFactory.getILoggerFactory();
         this.project = project;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
         this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));
@@ -84,6 +94,27 @@ public final class Pipeline implements AutoCloseable {
         project = edited;
     }
 
+    /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
+    static void expectValid(Job job) {
+        Following.expectValid(job);
+        job.tables().stream().flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
+    }
+
+    /** Also throws if it names a route that the folder does not have. */
+    public void check(Job job) {
+        expectValid(job);
+        for (TableSpec table : job.tables()) {
+            Stream.concat(Stream.ofNullable(table.mapping().via()).map(Via::uri), Stream.ofNullable(table.sync().fanOut()))
+                    .forEach(uri -> expectRoute(job, uri));
+        }
+    }
+
+    private void expectRoute(Job job, String uri) {
+        if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
+            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name() + " names: add one to the routes folder.");
+        }
+    }
+
     /** How many XML routes there are. It throws if one cannot be built. */
     public int countXmlRoutes() {
         return camel().routes().size();
@@ -92,7 +123,10 @@ public final class Pipeline implements AutoCloseable {
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
     public void run(Job job, boolean onlyIfChanged, JobReport report) {
         if (job.mode() == Job.Mode.CDC) {
-            reporting(report, () -> Following.drain(cdc(), job, report));
+            reporting(report, () -> Following.drain(cdc(), routed(job), report));
+            return;
+        } else if (job.mode() == Job.Mode.MIGRATE) {
+            send(job, onlyIfChanged, report, run -> request(MigrateRoutes.MIGRATE, migration(run, true)));
             return;
         }
         Predicate<TableSpec> isCompared = table -> job.mode() != Job.Mode.COPY || table.load() == TableSpec.Load.UPSERT;
@@ -106,7 +140,37 @@ public final class Pipeline implements AutoCloseable {
 
     /** Compares a job's tables, whatever its mode. The script is as in {@link SyncRun}. */
     public void compare(Job job, SyncRun.Purpose purpose, @Nullable PrintWriter script, JobReport report) {
-        send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        if (job.mode() != Job.Mode.MIGRATE) {
+            send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        } else if (script == null) {
+            send(job, false, report, run -> request(MigrateRoutes.MIGRATE, migration(run, purpose.writes())));
+        } else {
+            throw new ConfigException("The job " + job.name()
+                    + " is a migration, which only a run can mend, as it gives ids: leave out --sql.");
+        }
+    }
+
+    /** A job with its connections, for work that writes nothing and has no report. */
+    public MigrateRun rehearsal(Job job) {
+        Databases.Pair ends = databases.of(job);
+        return migration(
+                new JobRun(routed(job), ends.source(), ends.target(), false, new JobReport(job.name())), false);
+    }
+
+    private MigrateRun migration(JobRun run, boolean writes) {
+        return new MigrateRun(run, writes, project.jobs(), databases::get);
+    }
+
+    /** The job, able to send rows via the folder's routes. */
+    Job routed(Job job) {
+        return job.sendingBy((uri, table, rows) -> {
+            expectRoute(job, uri);
+            try {
+                return request(uri, rows, Map.of("DroverTable", table));
+            } catch (DroverException e) {
+                throw new DroverException("The route " + uri + " failed: " + Failures.sentence(e), e);
+            }
+        });
     }
 
     public CdcContext cdc() {
@@ -115,6 +179,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** Throws if a job's source answers, and has no triggers for it. */
     public void expectCapture(Job job) {
+        Following.expectValid(job);
         if (job.from().isDatabase()) {
             reporting(new JobReport(job.name()), () -> Following.expectInstalled(job, databases.get(job.from())));
         }
@@ -123,7 +188,7 @@ public final class Pipeline implements AutoCloseable {
     public void cutOver(Job job, boolean reverse, JobReport report) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            new Cutover(cdc(), new JobRun(job, ends.source(), ends.target(), false, report)).run(reverse);
+            new Cutover(cdc(), new JobRun(routed(job), ends.source(), ends.target(), false, report)).run(reverse);
         });
     }
 
@@ -149,7 +214,7 @@ public final class Pipeline implements AutoCloseable {
     private void send(Job job, boolean onlyIfChanged, JobReport report, Consumer<JobRun> route) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            route.accept(new JobRun(job, ends.source(), ends.target(), onlyIfChanged, report));
+            route.accept(new JobRun(routed(job), ends.source(), ends.target(), onlyIfChanged, report));
         });
     }
 
@@ -166,10 +231,16 @@ public final class Pipeline implements AutoCloseable {
     }
 
     Object request(String uri, Object body) {
+        return request(uri, body, Map.of());
+    }
+
+    private Object request(String uri, Object body, Map<String, Object> headers) {
         ProducerTemplate template = context().createProducerTemplate(1);
         try {
-            Exchange result =
-                    template.send(uri, exchange -> exchange.getMessage().setBody(body));
+            Exchange result = template.send(uri, exchange -> {
+                exchange.getMessage().setBody(body);
+                headers.forEach(exchange.getMessage()::setHeader);
+            });
             if (result.getException() instanceof DroverException failure) {
                 throw failure;
             } else if (result.getException() != null) {

@@ -18,8 +18,6 @@ import java.util.stream.Stream;
 
 /** Keeps the service as its folder says. A broken edit is reported, and the version before it goes on. */
 final class Reloader {
-    static final Duration PERIOD = Duration.ofMillis(400);
-
     private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
     private static final String JOBS = "drover.yaml";
     private static final int MOST_MEGABYTES = 16;
@@ -107,9 +105,12 @@ final class Reloader {
             }
             readConfigTable();
         }
-        if (!routesBefore.equals(camel.routes().files())) {
-            scheduler.entries().values().forEach(entry -> entry.work().tryAgainIfFailing());
-        }
+        boolean mayBeMended = !routesBefore.equals(camel.routes().files());
+        boolean hasStateMoved = !Objects.equals(project.state(), old.state());
+        scheduler.entries().values().stream()
+                .map(Scheduler.Entry::work)
+                .filter(work -> hasStateMoved || (mayBeMended && work.chronicle().isFailing()))
+                .forEach(JobWork::restart);
     }
 
     private List<Jobs.Problem> readProject(FileContent content) {
@@ -118,7 +119,9 @@ final class Reloader {
             return List.of(new Jobs.Problem(file, 0, content.fault().isEmpty() ? "It is empty: to stop all jobs, write \"jobs: []\"." : content.fault()));
         }
         try {
-            pipeline.setProject(Project.load(dir));
+            Project edited = Project.load(dir);
+            edited.jobs().forEach(Pipeline::expectValid);
+            pipeline.setProject(edited);
             return List.of();
         } catch (ConfigException e) {
             String message = Failures.sentence(e);

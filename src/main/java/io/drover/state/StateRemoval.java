@@ -4,6 +4,8 @@ import io.drover.dialect.Database;
 import io.drover.model.TableName;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The statements that take out of a source what sinks that are no database have kept there. */
 public final class StateRemoval {
@@ -22,9 +24,13 @@ public final class StateRemoval {
                         .toList();
     }
 
-    /** Drops the state tables, if they say nothing of any table. */
-    public static List<String> ofUnusedTables(Database database) throws SQLException {
+    /** Drops the state tables, if they say nothing of any table but these. */
+    public static List<String> ofTablesWithOnly(Database database, List<TableName> seats) throws SQLException {
         TableStates states = TableStates.read(database);
-        return states.isStored() && states.all().isEmpty() ? new StateSchema(database).removal() : List.of();
+        Set<String> ids =
+                seats.stream().map(seat -> TableState.idOf(database, seat)).collect(Collectors.toSet());
+        return states.isStored() && states.all().stream().allMatch(state -> ids.contains(state.id()))
+                ? new StateSchema(database).removal()
+                : List.of();
     }
 }
