@@ -37,7 +37,7 @@ final class JmxPolicy extends AllowAllRestrictor {
             "org.apache.camel:context", Set.of("dumpRoutesAsXml()", "dumpRoutesStatsAsXml"),
             "org.apache.camel:routes", Set.of("dumpRouteAsXml()", "dumpRouteStatsAsXml", "start()", "stop()"),
             "org.apache.camel:services", Set.of("browse()"),
-            "quartz:QuartzScheduler", Set.of("getTriggerState", "getJobDetail"),
+            "quartz:QuartzScheduler", Set.of("getTriggerState"),
             "java.lang:Threading", Set.of("dumpAllThreads(boolean,boolean)", "findDeadlockedThreads()"));
 
     @Override

@@ -131,7 +131,7 @@ class AccessTest {
         Client admin = service.admin();
         assertThat(admin.post("/api/pause", "").body()).contains("?job=NAME");
         assertThat(admin.post("/api/pause?job=nope", "").body()).contains("There is no job nope");
-        assertThat(admin.post(Client.JOLOKIA, "{").body()).contains("Invalid JSON");
+        assertThat(admin.post(Client.JOLOKIA, "nonsense").body()).contains("Invalid JSON");
         assertThat(service.stranger().with("Authorization", "Basic ?").get("/").body()).contains("not Base64");
     }
 }

@@ -96,7 +96,7 @@ class BrowserTest {
         browser.click("nav a", "Route Diagram");
         browser.awaitText(".react-flow__node", "table:insert");
         browser.await("[...document.querySelectorAll('.react-flow__node')]"
-                + ".some(node => /[1-9]\\d*To table:insert/.test(node.textContent))");
+                + ".some(node => /[1-9]\\d*\\s*To table:insert/.test(node.textContent))");
         browser.screenshot(SCREENSHOTS.resolve("diagram.png"));
 
         browser.click("nav a", "Source");

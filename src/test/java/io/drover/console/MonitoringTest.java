@@ -28,24 +28,24 @@ class MonitoringTest {
 
     @Test
     void anOutageTurnsItsJobRedAndNeitherProbe() {
-        admin.awaitJob("remote", job -> !job.get("runs").list().isEmpty() && job.get("state").text().equals("idle"));
+        admin.awaitJob("remote", job -> job.get("state").text().equals("following"));
         assertThat(monitor.get("/health").statusCode()).isEqualTo(200);
 
         service.link.setDown(true);
         try {
-            Await.until("a failure", () -> runRemote().equals("DOWN"));
+            Await.until("a failure", () -> health(monitor, "remote").get("status").text().equals("DOWN"));
 
             assertThat(monitor.get("/health").statusCode()).isEqualTo(503);
             assertThat(monitor.get("/health/live").statusCode()).isEqualTo(200);
             assertThat(monitor.get("/health/ready").statusCode()).isEqualTo(200);
             assertThat(health(monitor, "live").get("status").text()).isEqualTo("UP");
-            assertThat(health(admin, "remote").get("cause").text()).contains("far").doesNotContain(Served.SECRET);
+            assertThat(health(admin, "remote").get("cause").text()).isNotBlank().doesNotContain(Served.SECRET);
             assertThat(monitor.get("/health").body()).doesNotContain("cause");
             assertThat(metrics()).contains("drover_job_failing{drover_job=\"remote\"} 1");
         } finally {
             service.link.setDown(false);
         }
-        Await.until("the recovery", () -> runRemote().equals("UP"));
+        Await.until("the recovery", () -> monitor.get("/health").statusCode() == 200);
     }
 
     @Test
@@ -102,13 +102,6 @@ class MonitoringTest {
 
     private List<String> metrics() {
         return monitor.get("/metrics").body().lines().toList();
-    }
-
-    /** Asks for a run, which is refused while one is under way, and gives the job's health. */
-    private String runRemote() {
-        admin.post("/api/run?job=remote", "");
-        Await.pause(100);
-        return health(monitor, "remote").get("status").text();
     }
 
     private static JsonNode health(Client client, String job) {

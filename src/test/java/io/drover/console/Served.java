@@ -21,7 +21,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
 
 /**
  * The one service that all tests of the console look at, in a JVM of its own. Its job {@code live} follows the table
- * {@code item}, {@code notes} syncs {@link #ODD_TABLE} and rejects {@link #MARKUP}, and {@code remote} copies through
+ * {@code item}, {@code notes} syncs {@link #ODD_TABLE} and rejects {@link #MARKUP}, and {@code remote} follows through
  * {@link #link}. It is given a secret in each way that it can be.
  */
 final class Served implements AutoCloseable {
@@ -38,7 +38,7 @@ final class Served implements AutoCloseable {
             jobs:
               - {name: live, mode: cdc, from: old, to: new, tables: [item]}
               - {name: notes, mode: sync, from: old, to: new, tables: ["<b>*"], columns: {note: {type: "varchar(9)"}}}
-              - {name: remote, mode: sync, from: far, to: new, tables: [depot]}
+              - {name: remote, mode: cdc, from: far, to: new, tables: [depot]}
             """;
 
     private static final String ROUTES = """
@@ -72,7 +72,7 @@ final class Served implements AutoCloseable {
         Drover.project(dir, source, target, JOBS.formatted(link.url()));
         Files.writeString(dir.resolve("application.properties"), "api.token=s3cr3t-token\nwebhook.path=s3cr3t-path\n");
         Files.writeString(Files.createDirectory(dir.resolve("routes")).resolve("hook.xml"), ROUTES);
-        Drover.run("cdc", "install", "live", "--dir", dir.toString()).expect(0);
+        Drover.run("cdc", "install", "live", "remote", "--dir", dir.toString()).expect(0);
 
         List<String> options = List.of("-Dtrust.store.pin=s3cr3t-of-jvm", "-Ddrover.sample.millis=300");
         this.process = Drover.start(

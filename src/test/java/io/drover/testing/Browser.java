@@ -31,7 +31,7 @@ public final class Browser implements AutoCloseable {
 
     public Browser(Path folder) throws IOException {
         Path log = folder.resolve("chromium.log");
-        this.process = new ProcessBuilder(
+        ProcessBuilder chromium = new ProcessBuilder(
                         "chromium",
                         "--headless",
                         // Its sandbox does not start as root, or in most containers.
@@ -51,8 +51,9 @@ public final class Browser implements AutoCloseable {
                         "--user-data-dir=" + folder.resolve("chromium"),
                         "about:blank")
                 .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+                .redirectOutput(log.toFile());
+        chromium.environment().putAll(Map.of("TMPDIR", folder.toString(), "XDG_CONFIG_HOME", folder.toString()));
+        this.process = chromium.start();
         this.socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .buildAsync(address(log), new Listener())
