@@ -22,7 +22,7 @@
 
   <!-- Deletes, a thousand at a time, the shadow rows that every consumer has and that are older than "retain". -->
   <route id="cdc-purge-timer">
-    <from uri="quartz:drover/cdc-purge?cron=0/10+*+*+*+*+?&amp;stateful=true"/>
+    <from uri="quartz:drover/cdc-purge?cron=0/10+*+*+*+*+?&amp;stateful=true&amp;triggerStartDelay=1500"/>
     <to uri="direct:cdc-purge"/>
   </route>
 </routes>

@@ -8,7 +8,7 @@
 <routes xmlns="http://camel.apache.org/schema/xml-io">
 
   <route id="config-table-timer">
-    <from uri="quartz:drover/config-table?cron=RAW({{drover.config-table.poll}})&amp;stateful=true"/>
+    <from uri="quartz:drover/config-table?cron=RAW({{drover.config-table.poll}})&amp;stateful=true&amp;triggerStartDelay=1500"/>
     <to uri="direct:config-table-poll"/>
   </route>
 

@@ -1,11 +1,10 @@
 package io.drover.apply;
 
-import io.drover.model.DroverException;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Server;
 import io.drover.job.Job;
 import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,10 +1,5 @@
 package io.drover.cdc;
 
-import java.util.function.BiConsumer;
-
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -18,6 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** A job's followers, each on a thread of its own. */
 public final class Following {

@@ -1,9 +1,8 @@
 package io.drover.cli;
 
-import io.drover.service.LocalTimers;
-
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
+import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import java.util.List;
 import picocli.CommandLine.Command;

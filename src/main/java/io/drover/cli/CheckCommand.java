@@ -1,7 +1,5 @@
 package io.drover.cli;
 
-import io.drover.service.Pipeline;
-
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
 import io.drover.job.Job;
@@ -9,11 +7,10 @@ import io.drover.job.Project;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
-import io.drover.transform.Script;
+import io.drover.service.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "check", description = "Validate the folder's drover.yaml, table list and routes, without connecting.")

@@ -1,8 +1,5 @@
 package io.drover.cli;
 
-import io.drover.service.Service;
-import io.drover.service.Timers;
-
 import io.drover.apply.JobReport;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -11,13 +8,14 @@ import io.drover.model.ConfigException;
 import io.drover.model.Json;
 import io.drover.model.Names;
 import io.drover.service.Pipeline;
+import io.drover.service.Service;
+import io.drover.service.Timers;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;

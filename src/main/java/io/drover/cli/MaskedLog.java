@@ -1,10 +1,9 @@
 package io.drover.cli;
 
-import org.jspecify.annotations.Nullable;
-import java.io.PrintStream;
 import io.drover.model.Secrets;
-
+import java.io.PrintStream;
 import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
 
 /** Standard error without secrets. The log, with its stack traces, is printed there a line at a time. */
 final class MaskedLog extends PrintStream {

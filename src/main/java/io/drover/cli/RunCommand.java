@@ -1,8 +1,5 @@
 package io.drover.cli;
 
-import io.drover.service.Companion;
-import io.drover.service.LocalTimers;
-
 import io.drover.console.Console;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -10,11 +7,13 @@ import io.drover.job.Project;
 import io.drover.migrate.FirstRows;
 import io.drover.model.ConfigException;
 import io.drover.model.Json;
+import io.drover.service.Companion;
+import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
-import java.util.ArrayList;
-import java.util.List;
 import io.drover.service.Precedence;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,7 +63,9 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions(project)));
+            return once
+                    ? runOnce(pipeline)
+                    : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions(project)));
         }
     }
 

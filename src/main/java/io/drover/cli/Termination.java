@@ -1,10 +1,10 @@
 package io.drover.cli;
 
-import java.util.concurrent.CountDownLatch;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.concurrent.TimeUnit;
 
 /** Holds off the end of the process, at SIGTERM or Ctrl-C, until this is closed. */
 final class Termination implements AutoCloseable {

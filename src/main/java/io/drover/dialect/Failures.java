@@ -1,8 +1,7 @@
 package io.drover.dialect;
 
-import io.drover.model.Secrets;
-
 import io.drover.model.DroverException;
+import io.drover.model.Secrets;
 import io.drover.model.Values;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;

@@ -76,7 +76,8 @@ public record Job(
 
     /** All that it reads or writes. */
     public List<Endpoint> endpoints() {
-        return Stream.concat(Stream.of(from, to), migration.inputs().stream().map(Migration.Input::from)).toList();
+        return Stream.concat(Stream.of(from, to), migration.inputs().stream().map(Migration.Input::from))
+                .toList();
     }
 
     /** The job as {@code --replace} makes it. */

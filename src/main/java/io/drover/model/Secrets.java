@@ -1,15 +1,13 @@
 package io.drover.model;
 
-import java.util.List;
-
-import java.util.Comparator;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-
 import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The secrets that routes were given. Camel and its components repeat them in errors and MBeans, so they are taken out
@@ -56,11 +54,13 @@ public final class Secrets {
         }
         // Of a URL, Camel shows the path and the options apart, and sorts the options.
         Stream<String> parts = value.contains("://")
-                ? Stream.of(value.replaceFirst("^.*?://[^/?]*/?", "").split("[?&]")).filter(part -> part.length() >= 2 * SHORTEST)
+                ? Stream.of(value.replaceFirst("^.*?://[^/?]*/?", "").split("[?&]"))
+                        .filter(part -> part.length() >= 2 * SHORTEST)
                 : Stream.empty();
         Stream.concat(Stream.of(value), parts)
                 .filter(secret -> secret.length() >= SHORTEST)
-                .flatMap(secret -> Stream.of(secret, URLEncoder.encode(secret, StandardCharsets.UTF_8), secret.replace("&", "&amp;")))
+                .flatMap(secret -> Stream.of(
+                        secret, URLEncoder.encode(secret, StandardCharsets.UTF_8), secret.replace("&", "&amp;")))
                 .forEach(KNOWN::add);
     }
 

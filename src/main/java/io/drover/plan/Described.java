@@ -33,7 +33,11 @@ public final class Described {
     /** For the table that Drover would create, whether or not one exists. */
     public TablePlan design(TableSpec spec, Table source, TableName name, @Nullable Table existing) {
         Draft draft = new Draft(spec, source, name, existing, target.syntax());
-        new TableDesigner(standIn, target.dialect(), new PartNames(standIn.dialect(), target.dialect(), List.of(name)), null)
+        new TableDesigner(
+                        standIn,
+                        target.dialect(),
+                        new PartNames(standIn.dialect(), target.dialect(), List.of(name)),
+                        null)
                 .design(draft);
         draft.target = target.dialect()
                 .types()

@@ -1,11 +1,11 @@
 package io.drover.service;
 
-import java.util.function.Consumer;
-import io.drover.model.DroverException;
-import io.drover.dialect.Failures;
-import java.time.Instant;
 import io.drover.apply.JobReport;
+import io.drover.dialect.Failures;
+import io.drover.model.DroverException;
 import io.drover.model.Json;
+import java.time.Instant;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +31,14 @@ final class Announcer implements Chronicle.Listener {
     public void failed(String job, String cause) {
         if (pipeline.camel().routes().hasEntrance(ENTRANCE)) {
             String body = Json.write(Json.object(
-                    "job", job, "error", cause, "time", Instant.now().toString(), "text", "Drover job " + job + " is failing: " + cause));
+                    "job",
+                    job,
+                    "error",
+                    cause,
+                    "time",
+                    Instant.now().toString(),
+                    "text",
+                    "Drover job " + job + " is failing: " + cause));
             Background.thread("failure of " + job).execute(() -> send(job, body));
         }
     }

@@ -1,25 +1,21 @@
 package io.drover.service;
 
-import io.drover.migrate.MigrateRoutes;
-
 import io.drover.apply.ApplyRoutes;
-import org.apache.camel.CamelContext;
 import io.drover.cdc.CdcRoutes;
-import io.drover.model.ConfigException;
-import io.drover.job.ConfigRows;
-import java.util.function.Consumer;
 import io.drover.copy.CopyRoutes;
-import io.drover.dialect.Failures;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.drover.job.Project;
 import io.drover.copy.RetryRoutes;
-import io.drover.model.Secrets;
-import java.util.function.Supplier;
+import io.drover.dialect.Failures;
+import io.drover.job.ConfigRows;
+import io.drover.job.Project;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.model.ConfigException;
 import io.drover.sync.SyncRoutes;
 import io.drover.table.TableComponent;
-
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
@@ -68,7 +64,8 @@ final class Camel implements AutoCloseable {
             throw new ConfigException(
                     e instanceof BadFile
                             ? Failures.sentence(e)
-                            : "Camel cannot start: " + Failures.firstLine(Failures.root(e)) + ". Correct " + dir.resolve(PROPERTIES) + ".",
+                            : "Camel cannot start: " + Failures.firstLine(Failures.root(e)) + ". Correct "
+                                    + dir.resolve(PROPERTIES) + ".",
                     e);
         }
     }
@@ -110,7 +107,8 @@ final class Camel implements AutoCloseable {
         main.configure().addRoutesBuilder(new CdcRoutes(workers));
         main.configure().addRoutesBuilder(new MigrateRoutes(workers));
         if (scope != Pipeline.Scope.ONE_JOB) {
-            main.configure().addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
+            main.configure()
+                    .addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
         }
     }
 
@@ -130,7 +128,9 @@ final class Camel implements AutoCloseable {
                         || (!isService && route.id().matches("config-table-(timer|poll)")))) {
             return false;
         }
-        return isService || scope == Pipeline.Scope.FOLLOWING || route.entrance().isPresent();
+        return isService
+                || scope == Pipeline.Scope.FOLLOWING
+                || route.entrance().isPresent();
     }
 
     CamelContext context() {
@@ -150,11 +150,15 @@ final class Camel implements AutoCloseable {
     void offerConnections() {
         for (String name : project.get().connections().keySet()) {
             if (context().getRegistry().lookupByName(name) == null) {
-                main.bind(name, new LazyDataSource(() -> databases.get(project.get().endpoint(name, "a route"))));
+                main.bind(
+                        name,
+                        new LazyDataSource(() -> databases.get(project.get().endpoint(name, "a route"))));
             }
         }
-        Optional.ofNullable(project.get().configTable()).ifPresent(table ->
-                context().getPropertiesComponent().addOverrideProperty("drover.config-table.poll", table.poll()));
+        Optional.ofNullable(project.get().configTable())
+                .ifPresent(table -> context()
+                        .getPropertiesComponent()
+                        .addOverrideProperty("drover.config-table.poll", table.poll()));
     }
 
     void restartConfigTableRoutes() throws InterruptedException {

@@ -1,21 +1,21 @@
 package io.drover.service;
 
+import io.drover.apply.JobReport;
+import io.drover.apply.TableReport;
+import io.drover.cdc.Watcher;
+import io.drover.model.Tally;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.time.Duration;
 import java.util.HashSet;
-import java.time.Instant;
-import io.drover.apply.JobReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import io.drover.apply.TableReport;
-import io.drover.model.Tally;
-import io.drover.cdc.Watcher;
+import org.jspecify.annotations.Nullable;
 
 /** What has become of one job in this process: its reports, its failures, and how fast its rows have moved. */
 final class Chronicle {
@@ -84,7 +84,10 @@ final class Chronicle {
                 failure = failureIn(report);
                 caughtUpAt = isCaughtUp && failure.isEmpty() ? Instant.now() : caughtUpAt;
                 if (strands.stream().allMatch(strand -> strand.caughtUpAt != null)) {
-                    inStepAt = strands.stream().map(strand -> Objects.requireNonNull(strand.caughtUpAt)).min(Instant::compareTo).orElse(inStepAt);
+                    inStepAt = strands.stream()
+                            .map(strand -> Objects.requireNonNull(strand.caughtUpAt))
+                            .min(Instant::compareTo)
+                            .orElse(inStepAt);
                 }
                 announce();
             }
@@ -105,7 +108,8 @@ final class Chronicle {
 
         /** Adds what is new to the total. A report's counts fall when it starts a table again, and include an earlier run's. */
         private void count() {
-            long resumed = report.tables().stream().mapToLong(TableReport::resumedRows).sum();
+            long resumed =
+                    report.tables().stream().mapToLong(TableReport::resumedRows).sum();
             Tally now = report.tally().plus(new Tally(-resumed, -resumed, 0, 0, 0, 0));
             total = total.plus(now.beyond(counted));
             counted = now;
@@ -169,7 +173,11 @@ final class Chronicle {
     }
 
     private String failure() {
-        return strands.stream().map(strand -> strand.failure).filter(cause -> !cause.isEmpty()).findFirst().orElse(failureOfRun);
+        return strands.stream()
+                .map(strand -> strand.failure)
+                .filter(cause -> !cause.isEmpty())
+                .findFirst()
+                .orElse(failureOfRun);
     }
 
     /** A failure is announced once, however often it recurs and however its wording varies, until the job has recovered. */
@@ -230,7 +238,11 @@ final class Chronicle {
     }
 
     synchronized double rowsPerSecond() {
-        return history.stream().skip(Math.max(0, history.size() - POINTS_PER_RATE)).mapToDouble(JobStatus.Point::rowsPerSecond).average().orElse(0);
+        return history.stream()
+                .skip(Math.max(0, history.size() - POINTS_PER_RATE))
+                .mapToDouble(JobStatus.Point::rowsPerSecond)
+                .average()
+                .orElse(0);
     }
 
     synchronized String lastError() {

@@ -1,8 +1,5 @@
 package io.drover.service;
 
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-
 import io.drover.dialect.Database;
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
@@ -12,17 +9,16 @@ import io.drover.job.TablePattern;
 import io.drover.model.ConfigException;
 import io.drover.model.Names;
 import io.drover.model.TableName;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.component.sql.SqlConstants;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.datasource.AbstractDataSource;
 
 /** The Java steps that {@code routes/config-table.xml} calls before and after its query. */
 final class ConfigTableRoutes extends RouteBuilder {
@@ -42,10 +38,13 @@ final class ConfigTableRoutes extends RouteBuilder {
     @Override
     public void configure() {
         errorHandler(noErrorHandler());
-        bindToRegistry("configTable", new LazyDataSource(() -> databases.get(Objects.requireNonNull(config().connection()))));
+        bindToRegistry(
+                "configTable", new LazyDataSource(() -> databases.get(Objects.requireNonNull(config().connection()))));
         from("direct:locate-config-table").routeId("locate-config-table").process(this::locate);
         from("direct:rows-to-jobs").routeId("rows-to-jobs").process(this::toJobs);
-        from("direct:schedule").routeId("schedule").process(exchange -> timetable.accept(exchange.getMessage().getBody(ConfigRows.Result.class)));
+        from("direct:schedule")
+                .routeId("schedule")
+                .process(exchange -> timetable.accept(exchange.getMessage().getBody(ConfigRows.Result.class)));
     }
 
     private ConfigTable config() {

@@ -1,14 +1,13 @@
 package io.drover.service;
 
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One pool for each endpoint, opened when it is first needed. */
@@ -48,7 +47,7 @@ public final class Databases implements AutoCloseable {
 
     /** Closes the pools that an edit has left without a use. */
     void retainOnly(Set<Endpoint> wanted) {
-        for (Endpoint endpoint : open.keySet()) {
+        for (Endpoint endpoint : List.copyOf(open.keySet())) {
             if (!wanted.contains(endpoint)) {
                 Optional.ofNullable(open.remove(endpoint)).ifPresent(Database::close);
             }

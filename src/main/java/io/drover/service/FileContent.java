@@ -1,19 +1,23 @@
 package io.drover.service;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * What a file held at one moment. Edits are found by comparing these, since neither times nor events show that a link
  * on the way to a file was swapped.
  *
+ * @param bytes a character for each, so that what is ASCII can be searched for in any encoding
  * @param fault why it could not be read; empty if it could
  */
-record FileContent(Path file, ByteBuffer bytes, String fault) {
+record FileContent(Path file, String bytes, String fault) {
+
+    static FileContent of(Path file, byte[] bytes) {
+        return new FileContent(file, new String(bytes, StandardCharsets.ISO_8859_1), "");
+    }
 
     static FileContent read(Path file, int mostMegabytes) {
         try {
@@ -22,25 +26,20 @@ record FileContent(Path file, ByteBuffer bytes, String fault) {
             }
             return Files.size(file) > (long) mostMegabytes << 20
                     ? unreadable(file, "It is larger than " + mostMegabytes + " MB: split it.")
-                    : new FileContent(file, ByteBuffer.wrap(Files.readAllBytes(file)), "");
+                    : of(file, Files.readAllBytes(file));
         } catch (IOException e) {
             return unreadable(file, "It cannot be read (" + e + "): check its permissions.");
         }
     }
 
-    static FileContent unreadable(Path file, String fault) {
-        return new FileContent(file, ByteBuffer.allocate(0), fault);
+    private static FileContent unreadable(Path file, String fault) {
+        return new FileContent(file, "", fault);
     }
 
     byte[] array() {
         if (!fault.isEmpty()) {
             throw new BadFile(file.toString(), 0, fault);
         }
-        return bytes.array();
-    }
-
-    /** For a look at what is ASCII in it, whatever its encoding. */
-    String skim() {
-        return new String(bytes.array(), StandardCharsets.ISO_8859_1);
+        return bytes.getBytes(StandardCharsets.ISO_8859_1);
     }
 }

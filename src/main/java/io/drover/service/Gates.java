@@ -1,20 +1,19 @@
 package io.drover.service;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
 import io.drover.model.DroverException;
 import java.time.Duration;
-import org.apache.camel.Exchange;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
 import org.apache.camel.Producer;
 import org.apache.camel.component.direct.DirectComponent;
 import org.apache.camel.component.direct.DirectConsumer;
@@ -34,9 +33,7 @@ final class Gates extends DirectComponent {
 
     /** What a {@code direct:} URI names, whatever its options; empty for other URIs. */
     static Optional<String> nameIn(String uri) {
-        return uri.startsWith("direct:")
-                ? Optional.of(uri.replaceAll("^direct:(//)?|\\?.*", ""))
-                : Optional.empty();
+        return uri.startsWith("direct:") ? Optional.of(uri.replaceAll("^direct:(//)?|\\?.*", "")) : Optional.empty();
     }
 
     /** Does the work at a moment when no Exchange is in any of these routes. It is false if none came in time. */
@@ -48,7 +45,10 @@ final class Gates extends DirectComponent {
             int shut = 0;
             try {
                 while (shut < order.size()
-                        && order.get(shut).tryLock(shut == 0 ? end - System.nanoTime() : PATIENCE_WITH_OTHERS_SHUT.toNanos(), TimeUnit.NANOSECONDS)) {
+                        && order.get(shut)
+                                .tryLock(
+                                        shut == 0 ? end - System.nanoTime() : PATIENCE_WITH_OTHERS_SHUT.toNanos(),
+                                        TimeUnit.NANOSECONDS)) {
                     shut++;
                 }
                 if (shut == order.size()) {

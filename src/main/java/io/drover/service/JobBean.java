@@ -1,8 +1,8 @@
 package io.drover.service;
 
-import java.util.function.Consumer;
 import io.drover.model.DroverException;
 import io.drover.model.Names;
+import java.util.function.Consumer;
 
 /** Answers JMX for one job. */
 record JobBean(Service service, String job) implements JobMXBean {

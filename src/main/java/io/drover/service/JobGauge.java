@@ -1,26 +1,25 @@
 package io.drover.service;
 
+import io.drover.apply.TableReport;
 import io.drover.cdc.CdcStatus;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import io.drover.job.Job;
+import io.drover.model.Names;
+import java.sql.SQLException;
+import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
-import io.drover.job.Job;
+import java.util.Collections;
+import java.util.Date;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import io.drover.model.Names;
 import java.util.Objects;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.drover.apply.TableReport;
-
-import java.text.ParseException;
-import java.util.Date;
 import org.quartz.CronExpression;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tells one job's status. A backlog is counted in the source, on another thread, and only if there may be one. */
 final class JobGauge {
@@ -49,7 +48,10 @@ final class JobGauge {
         Job job = work.job();
         long read = chronicle.total().read();
         Instant inStepAt = chronicle.inStepAt();
-        boolean isIdle = work.isTaken() && read == readBefore && inStepAt != null && inStepAt.plus(LONGEST_IDLE_PASS).isAfter(Instant.now());
+        boolean isIdle = work.isTaken()
+                && read == readBefore
+                && inStepAt != null
+                && inStepAt.plus(LONGEST_IDLE_PASS).isAfter(Instant.now());
         readBefore = read;
         if (isIdle || job.mode() != Job.Mode.CDC || !job.from().isDatabase()) {
             backlogs = List.of();
@@ -65,7 +67,9 @@ final class JobGauge {
         try {
             Set<String> own = chronicle.consumers();
             backlogs = CdcStatus.of(job, databases.get(job.from())).stream()
-                    .filter(status -> own.isEmpty() || own.contains(status.consumer()) || !status.problem().isEmpty())
+                    .filter(status -> own.isEmpty()
+                            || own.contains(status.consumer())
+                            || !status.problem().isEmpty())
                     .toList();
         } catch (SQLException | RuntimeException e) {
             LOG.debug("Cannot count the backlog of job {}, so the last count stands", job.name(), e);
@@ -86,7 +90,9 @@ final class JobGauge {
                 job.to().label(),
                 Objects.requireNonNullElse(job.cron(), ""),
                 state,
-                isCdc ? followedTables(state) : chronicle.tables().stream().map(this::tableOfRun).toList(),
+                isCdc
+                        ? followedTables(state)
+                        : chronicle.tables().stream().map(this::tableOfRun).toList(),
                 chronicle.total(),
                 chronicle.rowsPerSecond(),
                 chronicle.lastError(),
@@ -121,14 +127,17 @@ final class JobGauge {
     @SuppressWarnings("JavaUtilDate") // Quartz takes nothing else.
     private static Optional<Instant> next(String cron, Instant after) {
         try {
-            return Optional.ofNullable(new CronExpression(cron).getNextValidTimeAfter(Date.from(after))).map(Date::toInstant);
+            return Optional.ofNullable(new CronExpression(cron).getNextValidTimeAfter(Date.from(after)))
+                    .map(Date::toInstant);
         } catch (ParseException e) {
             throw new IllegalStateException("A job's cron was checked when it was read", e);
         }
     }
 
     private JobStatus.Table tableOfRun(TableReport table) {
-        boolean wasStopped = table.outcome() == TableReport.Outcome.FAILED && table.problems().isEmpty() && !chronicle.isFailing();
+        boolean wasStopped = table.outcome() == TableReport.Outcome.FAILED
+                && table.problems().isEmpty()
+                && !chronicle.isFailing();
         return new JobStatus.Table(
                 table.source(),
                 table.target(),
@@ -151,32 +160,52 @@ final class JobGauge {
 
     /** One for each source table, whatever number of consumers it has. */
     private List<JobStatus.Table> followedTables(JobStatus.State state) {
-        Map<String, List<TableReport>> reports = chronicle.tables().stream().collect(Collectors.groupingBy(TableReport::source));
+        Map<String, List<TableReport>> reports =
+                chronicle.tables().stream().collect(Collectors.groupingBy(TableReport::source));
         Map<String, List<CdcStatus>> counts = backlogs.stream().collect(Collectors.groupingBy(CdcStatus::table));
         boolean isOpen = chronicle.isOpen();
         return Stream.concat(reports.keySet().stream(), counts.keySet().stream())
                 .distinct()
                 .sorted()
-                .map(source -> followed(source, state, isOpen, reports.getOrDefault(source, List.of()), counts.getOrDefault(source, List.of())))
+                .map(source -> followed(
+                        source,
+                        state,
+                        isOpen,
+                        reports.getOrDefault(source, List.of()),
+                        counts.getOrDefault(source, List.of())))
                 .toList();
     }
 
-    private static JobStatus.Table followed(String source, JobStatus.State state, boolean isOpen, List<TableReport> reports, List<CdcStatus> counts) {
+    private static JobStatus.Table followed(
+            String source, JobStatus.State state, boolean isOpen, List<TableReport> reports, List<CdcStatus> counts) {
         boolean hasFailed = reports.stream().anyMatch(table -> table.outcome() == TableReport.Outcome.FAILED);
-        boolean isCopied = isOpen || (reports.isEmpty() && counts.stream().allMatch(count -> count.state().equals("following")));
+        boolean isCopied = isOpen
+                || (reports.isEmpty()
+                        && counts.stream().allMatch(count -> count.state().equals("following")));
         return new JobStatus.Table(
                 source,
                 joined(reports.stream().map(TableReport::target), ", "),
                 hasFailed ? "failed" : Names.lower(state.name()),
                 reports.stream().mapToLong(table -> table.tally().read()).max().orElse(0),
                 reports.stream().mapToLong(TableReport::estimatedRows).max().orElse(0),
-                isCopied && !hasFailed ? 1 : reports.stream().mapToDouble(JobGauge::progressOf).min().orElse(0),
+                isCopied && !hasFailed
+                        ? 1
+                        : reports.stream()
+                                .mapToDouble(JobGauge::progressOf)
+                                .min()
+                                .orElse(0),
                 counts.stream().mapToLong(CdcStatus::backlog).max().orElse(0),
                 longestLag(counts),
                 reports.isEmpty()
                         ? counts.stream().mapToLong(CdcStatus::rejects).sum()
-                        : reports.stream().mapToLong(table -> table.tally().rejected()).sum(),
-                joined(reports.isEmpty() ? counts.stream().map(CdcStatus::problem) : reports.stream().flatMap(table -> table.problems().stream()), " "));
+                        : reports.stream()
+                                .mapToLong(table -> table.tally().rejected())
+                                .sum(),
+                joined(
+                        reports.isEmpty()
+                                ? counts.stream().map(CdcStatus::problem)
+                                : reports.stream().flatMap(table -> table.problems().stream()),
+                        " "));
     }
 
     private static String joined(Stream<String> texts, String between) {

@@ -52,6 +52,8 @@ public record JobStatus(
     }
 
     /**
+     * One table of a job.
+     *
      * @param state a word or two in lower case, such as {@code running}, {@code done} or {@code failed}
      * @param progress from 0 to 1, by the catalog's estimate of the rows
      * @param backlog captured changes that the slowest consumer has yet to take
@@ -86,7 +88,10 @@ public record JobStatus(
         double weight = tables.stream().mapToDouble(JobStatus::weightOf).sum();
         return tables.isEmpty()
                 ? 0
-                : tables.stream().mapToDouble(table -> table.progress() * weightOf(table)).sum() / weight;
+                : tables.stream()
+                                .mapToDouble(table -> table.progress() * weightOf(table))
+                                .sum()
+                        / weight;
     }
 
     private static double weightOf(Table table) {

@@ -1,24 +1,21 @@
 package io.drover.service;
 
-import io.drover.model.DroverException;
-
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.drover.dialect.Failures;
-import io.drover.cdc.Following;
-import java.util.HashSet;
-import io.drover.job.Job;
 import io.drover.apply.JobReport;
+import io.drover.cdc.Following;
+import io.drover.dialect.Failures;
+import io.drover.job.Job;
+import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import io.drover.job.TableSpec;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs one job in this process, and never beside itself. It lasts through the job's edits. */
 @SuppressWarnings("FutureReturnValueIgnored") // A run's outcome is in its report.
@@ -74,7 +71,8 @@ final class JobWork implements Timers.Work {
      * @param queue where its first run waits for those of the jobs before it
      */
     synchronized void update(Job edited, boolean isNew, boolean asksTarget, Turns queue) {
-        boolean isSameWork = !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
+        boolean isSameWork =
+                !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
         List<TableSpec> done = isSameWork ? job.tables() : List.of();
         job = edited;
         turns = queue;
@@ -198,7 +196,8 @@ final class JobWork implements Timers.Work {
         Set<TableSpec> paying = isRetry ? Set.of() : Set.copyOf(owed);
         owed.removeAll(paying);
         run = begun;
-        chronicle.began(begun.report(), isRetry || part.tables().size() < job.tables().size());
+        chronicle.began(
+                begun.report(), isRetry || part.tables().size() < job.tables().size());
         return CompletableFuture.runAsync(() -> perform(begun, paying), Background.thread("job " + part.name()));
     }
 
@@ -247,7 +246,9 @@ final class JobWork implements Timers.Work {
             if (!ending.stop(TIME_TO_END_A_PASS)) {
                 chronicle.reports().forEach(JobReport::stop);
                 if (!ending.stop(TIME_TO_END_A_BATCH)) {
-                    LOG.warn("Job {} is still waiting for a database, and keeps its tables until that answers.", job().name());
+                    LOG.warn(
+                            "Job {} is still waiting for a database, and keeps its tables until that answers.",
+                            job().name());
                 }
             }
         } catch (InterruptedException e) {

@@ -1,11 +1,10 @@
 package io.drover.service;
 
-import java.sql.Connection;
 import io.drover.dialect.Database;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.function.Supplier;
-
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
 /** A connection for camel-sql and camel-jdbc. It connects when asked to, so routes start while the database is down. */

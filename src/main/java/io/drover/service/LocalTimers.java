@@ -1,20 +1,19 @@
 package io.drover.service;
 
-import java.util.concurrent.ConcurrentHashMap;
-import io.drover.model.DroverException;
 import io.drover.dialect.Failures;
 import io.drover.job.Job;
-import java.util.Map;
+import io.drover.model.DroverException;
 import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.camel.builder.RouteBuilder;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
-
-import java.net.URLEncoder;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.model.ModelCamelContext;
+import org.jspecify.annotations.Nullable;
 
 /** The timers of a process that runs every job itself: a quartz route for each job with a {@code cron}. */
 public final class LocalTimers implements Timers {
@@ -77,8 +76,8 @@ public final class LocalTimers implements Timers {
             pipeline.context().addRoutes(new RouteBuilder() {
                 @Override
                 public void configure() {
-                    // Not RAW(): a timer that fires before its route has started finds its endpoint by a URI that must read back.
-                    from("quartz:jobs/" + id + "?cron=" + URLEncoder.encode(cron, StandardCharsets.UTF_8))
+                    // Without the delay, Quartz may fire before the route has started.
+                    from("quartz:jobs/" + id + "?triggerStartDelay=1500&cron=" + URLEncoder.encode(cron, StandardCharsets.UTF_8))
                             .routeId(id)
                             .routeDescription("Timer of job " + job)
                             .process(exchange -> request(job, Request.RUN));
@@ -86,7 +85,10 @@ public final class LocalTimers implements Timers {
             });
         } catch (Exception e) {
             removeRoute(job);
-            throw new DroverException("The timer of job " + job + " cannot start (" + Failures.firstLine(Failures.root(e)) + "): correct its cron.", e);
+            throw new DroverException(
+                    "The timer of job " + job + " cannot start (" + Failures.firstLine(Failures.root(e))
+                            + "): correct its cron.",
+                    e);
         }
     }
 

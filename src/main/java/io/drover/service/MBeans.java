@@ -1,14 +1,13 @@
 package io.drover.service;
 
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
+import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
-import com.zaxxer.hikari.HikariPoolMXBean;
-import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import javax.management.StandardMBean;
@@ -33,20 +32,30 @@ final class MBeans implements AutoCloseable {
         for (Object subject : List.copyOf(registered.keySet())) {
             if (subject instanceof Database pool ? !pools.contains(pool) : !jobs.contains((String) subject)) {
                 ObjectName name = registered.remove(subject);
-                Failures.closeQuietly(() -> ManagementFactory.getPlatformMBeanServer().unregisterMBean(name));
+                Failures.closeQuietly(
+                        () -> ManagementFactory.getPlatformMBeanServer().unregisterMBean(name));
             }
         }
-        jobs.forEach(job -> registered.computeIfAbsent(job, key -> register("io.drover:type=Job", job, new JobBean(service, job))));
-        pools.forEach(pool -> registered.computeIfAbsent(pool, key -> register("com.zaxxer.hikari:type=Pool", pool.label(), new StandardMBean(pool.gauges(), HikariPoolMXBean.class, true))));
+        jobs.forEach(job ->
+                registered.computeIfAbsent(job, key -> register("io.drover:type=Job", job, new JobBean(service, job))));
+        pools.forEach(pool -> registered.computeIfAbsent(
+                pool,
+                key -> register(
+                        "com.zaxxer.hikari:type=Pool",
+                        pool.label(),
+                        new StandardMBean(pool.gauges(), HikariPoolMXBean.class, true))));
     }
 
     /** Labels repeat: an edited connection has two pools for a moment. */
     private static ObjectName register(String type, String label, Object bean) {
         try {
             for (int number = 1; ; number++) {
-                ObjectName name = new ObjectName(type + ",name=" + ObjectName.quote(number == 1 ? label : label + " " + number));
+                ObjectName name =
+                        new ObjectName(type + ",name=" + ObjectName.quote(number == 1 ? label : label + " " + number));
                 if (!ManagementFactory.getPlatformMBeanServer().isRegistered(name)) {
-                    return ManagementFactory.getPlatformMBeanServer().registerMBean(bean, name).getObjectName();
+                    return ManagementFactory.getPlatformMBeanServer()
+                            .registerMBean(bean, name)
+                            .getObjectName();
                 }
             }
         } catch (JMException e) {

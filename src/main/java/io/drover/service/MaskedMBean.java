@@ -1,17 +1,15 @@
 package io.drover.service;
 
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.drover.model.Secrets;
-import java.util.stream.Stream;
-
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.DynamicMBean;
@@ -24,6 +22,7 @@ import javax.management.openmbean.CompositeData;
 import javax.management.openmbean.CompositeDataSupport;
 import javax.management.openmbean.TabularData;
 import javax.management.openmbean.TabularDataSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes secrets out of the names of Camel's MBeans and out of all that they answer. Camel masks only some options of
@@ -36,10 +35,11 @@ final class MaskedMBean {
     static MBeanServer server() {
         MBeanServer platform = ManagementFactory.getPlatformMBeanServer();
         return (MBeanServer) Proxy.newProxyInstance(
-                MaskedMBean.class.getClassLoader(), new Class<?>[] {MBeanServer.class}, (proxy, method, args) ->
-                        method.getName().equals("registerMBean")
-                                ? platform.registerMBean(wrap(args[0]), freeName(platform, (ObjectName) args[1]))
-                                : call(platform, method, args));
+                MaskedMBean.class.getClassLoader(),
+                new Class<?>[] {MBeanServer.class},
+                (proxy, method, args) -> method.getName().equals("registerMBean")
+                        ? platform.registerMBean(wrap(args[0]), freeName(platform, (ObjectName) args[1]))
+                        : call(platform, method, args));
     }
 
     /** Two endpoints may differ in their secrets alone. */
@@ -49,7 +49,8 @@ final class MaskedMBean {
         String safe = Secrets.mask(plain);
         ObjectName free = name;
         for (int number = 1; !safe.equals(plain) && (number == 1 || server.isRegistered(free)); number++) {
-            free = new ObjectName(name.toString().replace("name=" + own, "name=" + ObjectName.quote(number == 1 ? safe : safe + " " + number)));
+            free = new ObjectName(name.toString()
+                    .replace("name=" + own, "name=" + ObjectName.quote(number == 1 ? safe : safe + " " + number)));
         }
         return free;
     }

@@ -1,26 +1,19 @@
 package io.drover.service;
 
-import io.drover.transform.Script;
-import io.drover.job.Via;
-
-import org.slf4j.LoggerFactory;
-
-import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.cdc.CdcContext;
-import io.drover.cdc.CdcRoutes;
 import io.drover.cdc.Cutover;
 import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
-import io.drover.job.ConfigTable;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.job.TableSpec;
+import io.drover.job.Via;
 import io.drover.migrate.MigrateRoutes;
 import io.drover.migrate.MigrateRun;
 import io.drover.model.ConfigException;
@@ -28,7 +21,7 @@ import io.drover.model.DroverException;
 import io.drover.sync.DigestCache;
 import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
-import io.drover.table.TableComponent;
+import io.drover.transform.Script;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
@@ -39,12 +32,8 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
-import org.apache.camel.builder.NoErrorHandlerBuilder;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.main.Main;
-import org.apache.camel.model.OnExceptionDefinition;
-import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The Camel context that commands and the service share. It starts while the databases are being reached. */
 public final class Pipeline implements AutoCloseable {
@@ -97,21 +86,26 @@ public final class Pipeline implements AutoCloseable {
     /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
     static void expectValid(Job job) {
         Following.expectValid(job);
-        job.tables().stream().flatMap(table -> Stream.ofNullable(table.mapping().script())).forEach(Script::of);
+        job.tables().stream()
+                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
+                .forEach(Script::of);
     }
 
     /** Also throws if it names a route that the folder does not have. */
     public void check(Job job) {
         expectValid(job);
         for (TableSpec table : job.tables()) {
-            Stream.concat(Stream.ofNullable(table.mapping().via()).map(Via::uri), Stream.ofNullable(table.sync().fanOut()))
+            Stream.concat(
+                            Stream.ofNullable(table.mapping().via()).map(Via::uri),
+                            Stream.ofNullable(table.sync().fanOut()))
                     .forEach(uri -> expectRoute(job, uri));
         }
     }
 
     private void expectRoute(Job job, String uri) {
         if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
-            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name() + " names: add one to the routes folder.");
+            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
+                    + " names: add one to the routes folder.");
         }
     }
 

@@ -1,9 +1,5 @@
 package io.drover.service;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
-
 import io.drover.apply.JobReport;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
@@ -17,12 +13,14 @@ import io.drover.migrate.Catalogs;
 import io.drover.model.DroverException;
 import io.drover.model.Table;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

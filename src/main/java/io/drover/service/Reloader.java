@@ -1,20 +1,20 @@
 package io.drover.service;
 
-import io.drover.model.ConfigException;
-import io.drover.job.ConfigRows;
-import java.time.Duration;
 import io.drover.dialect.Failures;
+import io.drover.job.ConfigRows;
+import io.drover.job.Project;
+import io.drover.model.ConfigException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.drover.job.Project;
-import java.util.stream.Stream;
 
 /** Keeps the service as its folder says. A broken edit is reported, and the version before it goes on. */
 final class Reloader {
@@ -109,14 +109,20 @@ final class Reloader {
         boolean hasStateMoved = !Objects.equals(project.state(), old.state());
         scheduler.entries().values().stream()
                 .map(Scheduler.Entry::work)
-                .filter(work -> hasStateMoved || (mayBeMended && work.chronicle().isFailing()))
+                .filter(work ->
+                        hasStateMoved || (mayBeMended && work.chronicle().isFailing()))
                 .forEach(JobWork::restart);
     }
 
     private List<Jobs.Problem> readProject(FileContent content) {
         String file = content.file().toString();
-        if (content.skim().isBlank()) {
-            return List.of(new Jobs.Problem(file, 0, content.fault().isEmpty() ? "It is empty: to stop all jobs, write \"jobs: []\"." : content.fault()));
+        if (content.bytes().isBlank()) {
+            return List.of(new Jobs.Problem(
+                    file,
+                    0,
+                    content.fault().isEmpty()
+                            ? "It is empty: to stop all jobs, write \"jobs: []\"."
+                            : content.fault()));
         }
         try {
             Project edited = Project.load(dir);
@@ -125,10 +131,12 @@ final class Reloader {
             return List.of();
         } catch (ConfigException e) {
             String message = Failures.sentence(e);
-            Matcher place = Pattern.compile(Pattern.quote(file) + ", line (\\d+)[^:]*: ").matcher(message);
-            return List.of(place.lookingAt()
-                    ? new Jobs.Problem(file, Integer.parseInt(place.group(1)), message.substring(place.end()))
-                    : new Jobs.Problem(file, 0, message));
+            Matcher place = Pattern.compile(Pattern.quote(file) + ", line (\\d+)[^:]*: ")
+                    .matcher(message);
+            return List.of(
+                    place.lookingAt()
+                            ? new Jobs.Problem(file, Integer.parseInt(place.group(1)), message.substring(place.end()))
+                            : new Jobs.Problem(file, 0, message));
         }
     }
 
@@ -137,12 +145,14 @@ final class Reloader {
         if (pipeline.project().configTable() == null) {
             scheduler.setRows(new ConfigRows.Result(List.of(), List.of()));
         } else {
-            Background.thread("config table").execute(() -> Failures.closeQuietly(() -> pipeline.request("direct:config-table-poll", "")));
+            Background.thread("config table")
+                    .execute(() -> Failures.closeQuietly(() -> pipeline.request("direct:config-table-poll", "")));
         }
     }
 
     private void report(List<Jobs.Problem> now) {
-        now.stream().filter(problem -> !problems.contains(problem))
+        now.stream()
+                .filter(problem -> !problems.contains(problem))
                 .forEach(problem -> LOG.warn("{} The version before the edit goes on.", problem));
         problems = now;
     }

@@ -1,16 +1,16 @@
 package io.drover.service;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loads as many of the edits to a folder's route files as will load: together if it can, and else one by one. */
 final class RouteEdits {
@@ -37,8 +37,11 @@ final class RouteEdits {
             hasMoved = false;
             problems.clear();
             for (Path file : pending()) {
-                if (pending().contains(file) && pending().stream().noneMatch(heir -> predecessorsOf(heir).contains(file))) {
-                    hasMoved |= tryToLoad(Stream.concat(Stream.of(file), predecessorsOf(file).stream()).toList());
+                if (pending().contains(file)
+                        && pending().stream()
+                                .noneMatch(heir -> predecessorsOf(heir).contains(file))) {
+                    hasMoved |= tryToLoad(Stream.concat(Stream.of(file), predecessorsOf(file).stream())
+                            .toList());
                 }
             }
         }
@@ -54,11 +57,14 @@ final class RouteEdits {
 
     /** The deleted files whose routes have moved into this one. They stay while it is broken, lest a bundled route stand in. */
     private List<Path> predecessorsOf(Path file) {
-        String text = Optional.ofNullable(edited.get(file)).map(FileContent::skim).orElse("");
+        String text =
+                Optional.ofNullable(edited.get(file)).map(FileContent::bytes).orElse("");
         return routes.files().values().stream()
                 .filter(old -> !edited.containsKey(old.file()))
                 .filter(old -> XmlRoute.allIn(old).stream()
-                        .anyMatch(route -> Pattern.compile("id\\s*=\\s*[\"']" + Pattern.quote(route.id()) + "[\"']").matcher(text).find()))
+                        .anyMatch(route -> Pattern.compile("id\\s*=\\s*[\"']" + Pattern.quote(route.id()) + "[\"']")
+                                .matcher(text)
+                                .find()))
                 .map(FileContent::file)
                 .toList();
     }

@@ -1,10 +1,10 @@
 package io.drover.service;
 
+import io.drover.model.Secrets;
+import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.regex.Pattern;
-import io.drover.model.Secrets;
 
 /** Finds the secrets that routes can be given, before any route is built with them. */
 final class RouteSecrets {

@@ -1,25 +1,23 @@
 package io.drover.service;
 
+import io.drover.dialect.Failures;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
-import java.time.Duration;
-import io.drover.dialect.Failures;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The XML routes that a context runs: the bundled ones, overridden by id by those of a folder's files. */
 final class RouteSet {
@@ -67,9 +65,16 @@ final class RouteSet {
             XmlRoute old = running.get(id);
             return old != null && old.source().equals(route.source()) && !isOutdated.test(old) ? old : route;
         });
-        List<XmlRoute> going = running.values().stream().filter(route -> !next.containsValue(route)).toList();
-        List<XmlRoute> coming = next.values().stream().filter(route -> !running.containsValue(route)).toList();
-        coming.stream().map(XmlRoute::source).distinct().forEach(file -> RouteSecrets.notePlaceholders(camel, file.skim()));
+        List<XmlRoute> going = running.values().stream()
+                .filter(route -> !next.containsValue(route))
+                .toList();
+        List<XmlRoute> coming = next.values().stream()
+                .filter(route -> !running.containsValue(route))
+                .toList();
+        coming.stream()
+                .map(XmlRoute::source)
+                .distinct()
+                .forEach(file -> RouteSecrets.notePlaceholders(camel, file.bytes()));
         swap(going, coming);
         running = next;
         files = Map.copyOf(edited);
@@ -80,11 +85,15 @@ final class RouteSet {
         XmlRoutes.bundled().forEach(file -> XmlRoute.allIn(file).forEach(route -> routes.put(route.id(), route)));
         Map<String, XmlRoute> own = new LinkedHashMap<>();
         // Of two that clash, the edit is to blame.
-        for (FileContent file : edited.stream().sorted(Comparator.comparing((FileContent it) -> !files.containsValue(it)).thenComparing(FileContent::file)).toList()) {
+        for (FileContent file : edited.stream()
+                .sorted(Comparator.comparing((FileContent it) -> !files.containsValue(it))
+                        .thenComparing(FileContent::file))
+                .toList()) {
             for (XmlRoute route : XmlRoute.allIn(file)) {
                 XmlRoute other = own.put(route.id(), route);
                 if (other != null) {
-                    throw route.fault("This file and " + other.source().file() + " both define route " + route.id() + ": keep one.");
+                    throw route.fault("This file and " + other.source().file() + " both define route " + route.id()
+                            + ": keep one.");
                 }
                 if (javaRoutes.containsKey(route.id())) {
                     throw route.fault("One of Drover's own routes has that id: choose another.");
@@ -101,12 +110,14 @@ final class RouteSet {
 
     private Set<String> expectOneReaderEach(Collection<XmlRoute> routes) {
         Map<String, String> readers = new HashMap<>();
-        javaRoutes.forEach((id, route) -> Gates.nameIn(route.getInput().getUri()).ifPresent(name -> readers.put(name, id)));
+        javaRoutes.forEach(
+                (id, route) -> Gates.nameIn(route.getInput().getUri()).ifPresent(name -> readers.put(name, id)));
         for (XmlRoute route : routes) {
             route.entrance().ifPresent(name -> {
                 String other = readers.put(name, route.id());
                 if (other != null) {
-                    throw route.fault("Route " + other + " reads from direct:" + name + " too: choose another name, or take that id to replace it.");
+                    throw route.fault("Route " + other + " reads from direct:" + name
+                            + " too: choose another name, or take that id to replace it.");
                 }
             });
         }
@@ -115,12 +126,18 @@ final class RouteSet {
 
     private void swap(List<XmlRoute> going, List<XmlRoute> coming) throws InterruptedException {
         // Timers end first, since what they have in flight may yet have to pass a gate.
-        List<XmlRoute> timers = going.stream().filter(route -> route.entrance().isEmpty()).toList();
+        List<XmlRoute> timers =
+                going.stream().filter(route -> route.entrance().isEmpty()).toList();
         timers.forEach(this::remove);
-        List<XmlRoute> touched = Stream.concat(going.stream(), coming.stream()).filter(route -> route.entrance().isPresent()).toList();
-        if (!gates.whileShut(touched.stream().flatMap(route -> route.entrance().stream()).toList(), () -> replace(going, coming))) {
+        List<XmlRoute> touched = Stream.concat(going.stream(), coming.stream())
+                .filter(route -> route.entrance().isPresent())
+                .toList();
+        if (!gates.whileShut(
+                touched.stream().flatMap(route -> route.entrance().stream()).toList(), () -> replace(going, coming))) {
             restore(timers);
-            throw touched.get(touched.size() - 1).fault("A batch is stuck in the version that is running: save the file again once it has moved on.");
+            throw touched.get(touched.size() - 1)
+                    .fault(
+                            "A batch is stuck in the version that is running: save the file again once it has moved on.");
         }
     }
 
@@ -146,7 +163,9 @@ final class RouteSet {
     }
 
     private static List<XmlRoute> calleesFirst(List<XmlRoute> routes) {
-        return routes.stream().sorted(Comparator.comparing(route -> route.entrance().isEmpty())).toList();
+        return routes.stream()
+                .sorted(Comparator.comparing(route -> route.entrance().isEmpty()))
+                .toList();
     }
 
     private void add(XmlRoute route) {

@@ -1,28 +1,23 @@
 package io.drover.service;
 
-import java.util.Collections;
+import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
+import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.job.Project;
 import io.drover.model.DroverException;
 import java.time.Duration;
-import io.drover.job.Endpoint;
-import io.drover.dialect.Failures;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.drover.job.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import io.drover.job.Project;
 import java.util.Set;
 import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The service's timetable: the jobs of {@code drover.yaml} and of the config table, as each now is. */
 final class Scheduler implements AutoCloseable {
@@ -95,7 +90,10 @@ final class Scheduler implements AutoCloseable {
                 entry.work().release();
             }
         });
-        if (!List.copyOf(jobs.values()).equals(before.values().stream().map(entry -> entry.work().job()).toList())) {
+        if (!List.copyOf(jobs.values())
+                .equals(before.values().stream()
+                        .map(entry -> entry.work().job())
+                        .toList())) {
             precedence.arrangeLater(List.copyOf(jobs.values()));
         }
         Turns turns = new Turns(precedence);
@@ -134,11 +132,17 @@ final class Scheduler implements AutoCloseable {
 
     /** Forgets the jobs that are gone, and closes the pools that only they, or former versions, used. */
     synchronized void tidy() {
-        all.entrySet().removeIf(entry -> !listed.containsKey(entry.getKey()) && !entry.getValue().work().isBusy());
+        all.entrySet()
+                .removeIf(entry -> !listed.containsKey(entry.getKey())
+                        && !entry.getValue().work().isBusy());
         Project project = pipeline.project();
-        if (written.equals(project.jobs()) && all.values().stream().noneMatch(entry -> entry.work().isEnding())) {
+        if (written.equals(project.jobs())
+                && all.values().stream().noneMatch(entry -> entry.work().isEnding())) {
             Set<Endpoint> used = new HashSet<>(project.connections().values());
-            all.values().stream().map(entry -> entry.work().job()).flatMap(job -> job.endpoints().stream()).forEach(used::add);
+            all.values().stream()
+                    .map(entry -> entry.work().job())
+                    .flatMap(job -> job.endpoints().stream())
+                    .forEach(used::add);
             pipeline.databases().retainOnly(used);
         }
     }

@@ -1,32 +1,32 @@
 package io.drover.service;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.apache.camel.CamelContext;
-import io.drover.model.ConfigException;
-import java.util.function.Consumer;
-import io.drover.dialect.Database;
-import java.util.Deque;
-import io.drover.model.DroverException;
-import java.time.Duration;
-import io.drover.job.Endpoint;
-import java.util.concurrent.Executors;
-import io.drover.dialect.Failures;
-import io.drover.cdc.Following;
-import io.drover.job.Job;
 import io.drover.apply.JobReport;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.drover.cdc.Following;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.model.ConfigException;
+import io.drover.model.DroverException;
+import io.drover.model.Values;
 import io.drover.state.Rejects;
 import java.sql.SQLException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import io.drover.model.Values;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs jobs until it is closed, and answers for them. */
 public final class Service implements Jobs, AutoCloseable {
@@ -36,7 +36,8 @@ public final class Service implements Jobs, AutoCloseable {
     private final Timers timers;
     private final Scheduler scheduler;
     private final MBeans mbeans = new MBeans(this);
-    private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(2, task -> Background.daemon("service", task));
+    private final ScheduledExecutorService chores =
+            Executors.newScheduledThreadPool(2, task -> Background.daemon("service", task));
     private final Deque<AutoCloseable> companions = new ArrayDeque<>();
 
     private volatile @Nullable Reloader reloader;
@@ -115,20 +116,26 @@ public final class Service implements Jobs, AutoCloseable {
     @Override
     public List<Problem> problems() {
         Reloader edits = reloader;
-        return Stream.concat(edits == null ? Stream.empty() : edits.problems().stream(), scheduler.problems().stream()).toList();
+        return Stream.concat(edits == null ? Stream.empty() : edits.problems().stream(), scheduler.problems().stream())
+                .toList();
     }
 
     @Override
     public List<RejectedRow> rejects(String job, int most) {
         List<RejectedRow> rows = new ArrayList<>();
         try {
-            for (Endpoint home : Set.copyOf(Following.homesOf(pipeline.cdc(), entry(job).work().job()))) {
+            for (Endpoint home : Set.copyOf(
+                    Following.homesOf(pipeline.cdc(), entry(job).work().job()))) {
                 Database database = pipeline.databases().get(home);
                 List<TargetStatus> tables = TargetStatus.of(database);
                 Set<String> withAny = tables.isEmpty() ? Set.of() : Rejects.tablesWithAny(database);
                 for (TargetStatus table : tables) {
-                    if (rows.size() < most && table.state().job().equals(job) && withAny.contains(table.state().id())) {
-                        table.rejects().forEach(it -> rows.add(new RejectedRow(table.table(), it.key(), it.column(), it.cause(), it.rejectedAt())));
+                    if (rows.size() < most
+                            && table.state().job().equals(job)
+                            && withAny.contains(table.state().id())) {
+                        table.rejects()
+                                .forEach(it -> rows.add(new RejectedRow(
+                                        table.table(), it.key(), it.column(), it.cause(), it.rejectedAt())));
                     }
                 }
             }

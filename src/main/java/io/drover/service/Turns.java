@@ -1,15 +1,15 @@
 package io.drover.service;
 
-import java.util.Comparator;
-import io.drover.model.DroverException;
 import io.drover.job.Job;
+import io.drover.model.DroverException;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives the jobs of one edit their first runs one at a time: as they are written, but each after those it waits for. */
 final class Turns {
@@ -47,7 +47,10 @@ final class Turns {
 
     private void serve() {
         List<String> order = order();
-        Stream.generate(() -> next(order)).takeWhile(Optional::isPresent).flatMap(Optional::stream).forEach(Runnable::run);
+        Stream.generate(() -> next(order))
+                .takeWhile(Optional::isPresent)
+                .flatMap(Optional::stream)
+                .forEach(Runnable::run);
     }
 
     private List<String> order() {
@@ -61,6 +64,8 @@ final class Turns {
 
     private synchronized Optional<Runnable> next(List<String> order) {
         isServing = !waiting.isEmpty();
-        return waiting.keySet().stream().min(Comparator.comparingInt(order::indexOf)).map(waiting::remove);
+        return waiting.keySet().stream()
+                .min(Comparator.comparingInt(order::indexOf))
+                .map(waiting::remove);
     }
 }

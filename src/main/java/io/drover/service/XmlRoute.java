@@ -1,14 +1,13 @@
 package io.drover.service;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import io.drover.dialect.Failures;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
 import org.apache.camel.builder.NoErrorHandlerBuilder;
 import org.apache.camel.model.EndpointRequiredDefinition;
 import org.apache.camel.model.ExpressionNode;
@@ -22,7 +21,9 @@ import org.apache.camel.model.ToDefinition;
 record XmlRoute(FileContent source, RouteDefinition definition) {
 
     static List<XmlRoute> allIn(FileContent source) {
-        return XmlRoutes.parse(source).stream().map(route -> new XmlRoute(source, passingFailuresOn(route))).toList();
+        return XmlRoutes.parse(source).stream()
+                .map(route -> new XmlRoute(source, passingFailuresOn(route)))
+                .toList();
     }
 
     /** A called route's failure goes into the job's report as one sentence, not into the log as a stack trace. */
@@ -45,15 +46,23 @@ record XmlRoute(FileContent source, RouteDefinition definition) {
 
     /** A copy that Camel has not yet run. */
     XmlRoute afresh() {
-        return allIn(source).stream().filter(route -> route.id().equals(id())).findFirst().orElseThrow();
+        return allIn(source).stream()
+                .filter(route -> route.id().equals(id()))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Throws if it calls a {@code direct:} route that is not among these. */
     void expectCallees(Set<String> entrances) {
-        for (ToDefinition call : ProcessorDefinitionHelper.filterTypeInOutputs(definition.getOutputs(), ToDefinition.class)) {
+        for (ToDefinition call :
+                ProcessorDefinitionHelper.filterTypeInOutputs(definition.getOutputs(), ToDefinition.class)) {
             String uri = String.valueOf(call.getUri());
-            if (!uri.contains("{{") && !uri.contains("failIfNoConsumers") && !Gates.nameIn(uri).map(entrances::contains).orElse(true)) {
-                throw fault(call.getLineNumber(), "It sends to " + uri + ", from which no route reads: add such a route, or correct the name.");
+            if (!uri.contains("{{")
+                    && !uri.contains("failIfNoConsumers")
+                    && !Gates.nameIn(uri).map(entrances::contains).orElse(true)) {
+                throw fault(
+                        call.getLineNumber(),
+                        "It sends to " + uri + ", from which no route reads: add such a route, or correct the name.");
             }
         }
     }
@@ -74,17 +83,22 @@ record XmlRoute(FileContent source, RouteDefinition definition) {
                 .collect(Collectors.joining("\n"))
                 .replace("://", ":");
         int line = Stream.concat(
-                        steps().filter(step -> textOf(step).filter(causes::contains).isPresent())
-                                .sorted(Comparator.comparing(step -> -textOf(step).orElse("").length())),
-                        steps().filter(step -> String.valueOf(failure.getMessage()).contains(">>> " + step)))
+                        steps().filter(step ->
+                                        textOf(step).filter(causes::contains).isPresent())
+                                .sorted(Comparator.comparing(
+                                        step -> -textOf(step).orElse("").length())),
+                        steps().filter(step ->
+                                String.valueOf(failure.getMessage()).contains(">>> " + step)))
                 .map(ProcessorDefinition::getLineNumber)
                 .findFirst()
                 .orElse(definition.getInput().getLineNumber());
-        return fault(line, Failures.firstLine(Failures.root(failure)) + ". Correct the route, or application.properties.");
+        return fault(
+                line, Failures.firstLine(Failures.root(failure)) + ". Correct the route, or application.properties.");
     }
 
     private Stream<ProcessorDefinition<?>> steps() {
-        return ProcessorDefinitionHelper.filterTypeInOutputs(definition.getOutputs(), ProcessorDefinition.class).stream()
+        return ProcessorDefinitionHelper.filterTypeInOutputs(definition.getOutputs(), ProcessorDefinition.class)
+                .stream()
                 .map(step -> (ProcessorDefinition<?>) step);
     }
 
@@ -92,7 +106,9 @@ record XmlRoute(FileContent source, RouteDefinition definition) {
     private static Optional<String> textOf(ProcessorDefinition<?> step) {
         String text = step instanceof EndpointRequiredDefinition call
                 ? String.valueOf(call.getEndpointUri()).replace("://", ":").replaceAll("\\?.*|^\\{\\{|}}$", "")
-                : step instanceof ExpressionNode node && node.getExpression() != null ? node.getExpression().getExpression() : null;
+                : step instanceof ExpressionNode node && node.getExpression() != null
+                        ? node.getExpression().getExpression()
+                        : null;
         return Optional.ofNullable(text).map(String::strip).filter(it -> !it.isEmpty());
     }
 }

@@ -1,22 +1,21 @@
 package io.drover.service;
 
-import java.util.ArrayList;
 import io.drover.dialect.Failures;
-import java.nio.file.Files;
+import io.drover.model.Names;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import io.drover.model.Names;
 import java.util.Objects;
-import java.nio.file.Path;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
-
-import java.nio.ByteBuffer;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RoutesDefinition;
 import org.apache.camel.support.ResourceHelper;
@@ -37,7 +36,7 @@ final class XmlRoutes {
         List<FileContent> files = new ArrayList<>();
         for (String name : BUNDLED) {
             try (InputStream file = Objects.requireNonNull(XmlRoutes.class.getResourceAsStream("/routes/" + name))) {
-                files.add(new FileContent(Path.of(name), ByteBuffer.wrap(file.readAllBytes()), ""));
+                files.add(FileContent.of(Path.of(name), file.readAllBytes()));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -51,7 +50,8 @@ final class XmlRoutes {
         Map<Path, FileContent> files = new TreeMap<>();
         if (Files.isDirectory(folder)) {
             try (Stream<Path> entries = Files.list(folder)) {
-                entries.filter(file -> isRouteFile(Names.lower(file.getFileName().toString())))
+                entries.filter(file ->
+                                isRouteFile(Names.lower(file.getFileName().toString())))
                         .forEach(file -> files.put(file, FileContent.read(file, MOST_MEGABYTES)));
             } catch (IOException | UncheckedIOException e) {
                 throw new BadFile(folder.toString(), 0, "It cannot be listed (" + e + "): check its permissions.");
@@ -77,7 +77,9 @@ final class XmlRoutes {
                 throw new BadFile(file, 0, "It must hold <routes>, and in it a <route>: add one, or delete the file.");
             }
             for (RouteDefinition route : routes) {
-                if (route.getId() == null || route.getInput() == null || route.getInput().getUri() == null) {
+                if (route.getId() == null
+                        || route.getInput() == null
+                        || route.getInput().getUri() == null) {
                     throw new BadFile(file, route.getLineNumber(), "Each <route> must have an id and a <from>.");
                 }
             }
@@ -101,7 +103,8 @@ final class XmlRoutes {
 
     private static BadFile malformed(String file, int line, Throwable cause) {
         // What follows is an excerpt of the file, which may hold a password.
-        String reason = Failures.firstLine(cause).replaceFirst("( ?\\(position:|,? parser stopped on| [A-Z_]+ seen ).*", "");
+        String reason =
+                Failures.firstLine(cause).replaceFirst("( ?\\(position:|,? parser stopped on| [A-Z_]+ seen ).*", "");
         return new BadFile(file, line, reason + ". Correct the XML.");
     }
 }

@@ -1,13 +1,12 @@
 package io.drover.behaviour;
 
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +33,10 @@ class CheckTest extends EndToEnd {
                 <to uri='log:last'/></filter></route></routes>
                 """.formatted(step));
 
-        assertThat(drover("check").expect(2).err()).hasLineCount(1).contains("mine.xml, line 3", cause).doesNotContain("hidden");
+        assertThat(drover("check").expect(2).err())
+                .hasLineCount(1)
+                .contains("mine.xml, line 3", cause)
+                .doesNotContain("hidden");
     }
 
     @ParameterizedTest
@@ -61,7 +63,8 @@ class CheckTest extends EndToEnd {
 
     @Test
     void itConnectsToNothing() throws IOException {
-        try (ServerSocketChannel server = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+        try (ServerSocketChannel server =
+                ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             String address = "127.0.0.1:" + server.socket().getLocalPort();
             write("drover.yaml", """
                     connections: {old: {url: "jdbc:mariadb://%1$s/a"}, new: {url: "jdbc:postgresql://%1$s/b"}}

@@ -1,21 +1,20 @@
 package io.drover.behaviour;
 
-import java.util.Collections;
-import io.drover.testing.Drover;
-import java.nio.file.Files;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Drover;
 import io.drover.testing.JsonNode;
+import io.drover.testing.TestServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanOperationInfo;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
 
 /** The files of {@code routes/examples}, used as their comments say. */
 class ExampleRoutesTest extends EndToEnd {
@@ -28,7 +27,8 @@ class ExampleRoutesTest extends EndToEnd {
                 "CREATE TABLE person (id varchar(30) PRIMARY KEY, email varchar(90), phone varchar(20))",
                 "INSERT INTO person VALUES ('1', 'a@example.com', '555'), ('2', NULL, NULL)",
                 "CREATE TABLE visit (id varchar(30) PRIMARY KEY)");
-        target.execute("CREATE TABLE change_audit (table_name varchar(128), row_id varchar(200), operation char(1), sequence_number bigint)");
+        target.execute(
+                "CREATE TABLE change_audit (table_name varchar(128), row_id varchar(200), operation char(1), sequence_number bigint)");
         Webhook webhook = closeLater(new Webhook(1));
         for (String example : List.of("mask.xml", "audit.xml", "failure-webhook.xml")) {
             write("routes/" + example, Files.readString(Path.of("routes/examples", example)));
@@ -46,12 +46,14 @@ class ExampleRoutesTest extends EndToEnd {
         service.await("masked", job -> job.inStepAt() != null);
         service.await("audited", job -> job.inStepAt() != null);
 
-        source.execute("INSERT INTO person VALUES ('3', 'o''x,${body})@例.com', '556')", "INSERT INTO visit VALUES ('it''s')");
+        source.execute(
+                "INSERT INTO person VALUES ('3', 'o''x,${body})@例.com', '556')", "INSERT INTO visit VALUES ('it''s')");
         service.await("the changes", () -> target.rows("SELECT * FROM person").size() == 3 && audit().size() == 1);
         source.execute("DELETE FROM visit");
         service.await("the delete", () -> audit().size() == 2);
         assertThat(Inspect.rows(target, "person"))
-                .isEqualTo(source.rows("SELECT id, CONCAT(SHA2(CONCAT(email, '" + SALT + "'), 256), '@example.invalid'), NULL FROM person ORDER BY id"));
+                .isEqualTo(source.rows("SELECT id, CONCAT(SHA2(CONCAT(email, '" + SALT
+                        + "'), 256), '@example.invalid'), NULL FROM person ORDER BY id"));
         assertThat(audit()).containsExactly("visit|it's|c", "visit|it's|d");
         assertThat(webhook.calls()).isEmpty();
 
@@ -77,11 +79,23 @@ class ExampleRoutesTest extends EndToEnd {
         for (ObjectName mbean : Running.mbeans("*:*")) {
             if (mbean.getDomain().matches("org.apache.camel|io.drover|com.zaxxer.hikari|quartz")) {
                 var info = Running.JMX.getMBeanInfo(mbean);
-                all.append(mbean).append(Running.JMX.getAttributes(mbean, Stream.of(info.getAttributes()).map(MBeanAttributeInfo::getName).toArray(String[]::new)));
+                all.append(mbean)
+                        .append(Running.JMX.getAttributes(
+                                mbean,
+                                Stream.of(info.getAttributes())
+                                        .map(MBeanAttributeInfo::getName)
+                                        .toArray(String[]::new)));
                 for (MBeanOperationInfo operation : info.getOperations()) {
-                    String[] types = Stream.of(operation.getSignature()).map(it -> it.getType()).toArray(String[]::new);
-                    if (operation.getName().matches("dumpRoutes?AsXml|dumpRouteStats.*|list.*|endpointStatistics") && Stream.of(types).allMatch("boolean"::equals)) {
-                        all.append(Running.JMX.invoke(mbean, operation.getName(), Collections.nCopies(types.length, true).toArray(), types));
+                    String[] types = Stream.of(operation.getSignature())
+                            .map(it -> it.getType())
+                            .toArray(String[]::new);
+                    if (operation.getName().matches("dumpRoutes?AsXml|dumpRouteStats.*|list.*|endpointStatistics")
+                            && Stream.of(types).allMatch("boolean"::equals)) {
+                        all.append(Running.JMX.invoke(
+                                mbean,
+                                operation.getName(),
+                                Collections.nCopies(types.length, true).toArray(),
+                                types));
                     }
                 }
             }

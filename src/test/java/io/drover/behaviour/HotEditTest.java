@@ -1,22 +1,21 @@
 package io.drover.behaviour;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.drover.testing.Await;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.util.HashMap;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.drover.service.JobStatus;
 import io.drover.service.Jobs;
+import io.drover.testing.Await;
+import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.sql.SQLException;
-import java.sql.Statement;
-import io.drover.testing.TestServer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -39,7 +38,8 @@ class HotEditTest extends EndToEnd {
         saver = way;
         open(TestServer.POSTGRES);
         for (String table : List.of("a", "b", "c")) {
-            source.execute("CREATE TABLE " + table + " (id int PRIMARY KEY, n int) SELECT seq AS id, 0 AS n FROM seq_1_to_100");
+            source.execute("CREATE TABLE " + table
+                    + " (id int PRIMARY KEY, n int) SELECT seq AS id, 0 AS n FROM seq_1_to_100");
         }
         editJobs(LIVE.formatted("a, b"));
         drover("cdc", "install").expect(0);
@@ -50,7 +50,9 @@ class HotEditTest extends EndToEnd {
         service.await("live", job -> job.state() == JobStatus.State.FOLLOWING);
 
         editRoutes();
-        assertThat(service.status("live").lastError()).as("no batch has noticed").isEmpty();
+        assertThat(service.status("live").lastError())
+                .as("no batch has noticed")
+                .isEmpty();
         loseRowsAndMend();
         editJobs();
 
@@ -105,7 +107,9 @@ class HotEditTest extends EndToEnd {
 
         editJobs(LIVE.formatted("a, b") + "  - {name: once, from: old, to: new, tables: [c]}\n");
         service.await("once", job -> job.runs().size() == 1);
-        service.await("live", job -> job.state() == JobStatus.State.FOLLOWING && job.tables().size() == 2);
+        service.await(
+                "live",
+                job -> job.state() == JobStatus.State.FOLLOWING && job.tables().size() == 2);
 
         editJobs("  []");
         service.await("no jobs", () -> Running.mbeans("io.drover:type=Job,*").isEmpty());
@@ -128,7 +132,8 @@ class HotEditTest extends EndToEnd {
     }
 
     private static Optional<Long> batchesThrough(String marker) {
-        return Running.attribute("org.apache.camel:type=processors,name=\"" + marker + "\",*", "ExchangesCompleted").map(Long.class::cast);
+        return Running.attribute("org.apache.camel:type=processors,name=\"" + marker + "\",*", "ExchangesCompleted")
+                .map(Long.class::cast);
     }
 
     private void awaitBatchesThrough(String marker) {
@@ -137,7 +142,10 @@ class HotEditTest extends EndToEnd {
     }
 
     private void editJobs(String jobs) throws IOException {
-        edit(JOBS, "connections:\n  old: {url: \"%s\"}\n  new: {url: \"%s\"}\njobs:\n%s".formatted(source.url(), target.url(), jobs));
+        edit(
+                JOBS,
+                "connections:\n  old: {url: \"%s\"}\n  new: {url: \"%s\"}\njobs:\n%s"
+                        .formatted(source.url(), target.url(), jobs));
     }
 
     private void edit(String file, String text) throws IOException {
@@ -157,7 +165,8 @@ class HotEditTest extends EndToEnd {
             for (int id = 101; isWriting.get(); id++) {
                 for (String table : List.of("a", "b")) {
                     statement.execute("INSERT INTO " + table + " VALUES (" + id + ", 0)");
-                    statement.execute((id % 3 == 0 ? "DELETE FROM " + table : "UPDATE " + table + " SET n = " + id) + " WHERE id = " + (id - 50));
+                    statement.execute((id % 3 == 0 ? "DELETE FROM " + table : "UPDATE " + table + " SET n = " + id)
+                            + " WHERE id = " + (id - 50));
                 }
                 Await.pause(10);
             }

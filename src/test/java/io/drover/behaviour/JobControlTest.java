@@ -1,20 +1,19 @@
 package io.drover.behaviour;
 
-import io.drover.testing.Drover;
-import io.drover.service.JobMXBean;
-import io.drover.service.JobStatus;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drover.service.JobMXBean;
+import io.drover.service.JobStatus;
+import io.drover.testing.Drover;
 import io.drover.testing.Proxy;
+import io.drover.testing.TestServer;
+import java.util.List;
 import javax.management.JMX;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Watching and steering the service's jobs through their MBeans. */
 class JobControlTest extends EndToEnd {
@@ -22,7 +21,8 @@ class JobControlTest extends EndToEnd {
     @BeforeEach
     void createSource() {
         open(TestServer.POSTGRES);
-        source.execute("CREATE TABLE item (id int PRIMARY KEY, name varchar(9)) SELECT seq AS id, 'x' AS name FROM seq_1_to_200");
+        source.execute(
+                "CREATE TABLE item (id int PRIMARY KEY, name varchar(9)) SELECT seq AS id, 'x' AS name FROM seq_1_to_200");
     }
 
     @Test
@@ -78,9 +78,12 @@ class JobControlTest extends EndToEnd {
 
         job.resume();
         awaitRuns(service, 1);
-        assertThat(List.of(job.getRowsRead(), job.getRowsWritten(), job.getRejects())).containsExactly(200L, 199L, 1L);
-        assertThat(service.jobs().rejects("main", 10)).singleElement().satisfies(reject ->
-                assertThat(List.of(reject.table(), reject.key(), reject.column())).containsExactly("item", "id=180", "name"));
+        assertThat(List.of(job.getRowsRead(), job.getRowsWritten(), job.getRejects()))
+                .containsExactly(200L, 199L, 1L);
+        assertThat(service.jobs().rejects("main", 10))
+                .singleElement()
+                .satisfies(reject -> assertThat(List.of(reject.table(), reject.key(), reject.column()))
+                        .containsExactly("item", "id=180", "name"));
 
         source.execute("UPDATE item SET name = 'y' WHERE id IN (1, 180)");
         job.retryRejects();
@@ -91,19 +94,24 @@ class JobControlTest extends EndToEnd {
         job.runNow();
         awaitRuns(service, 3);
         assertThat(Inspect.rows(target, "item")).isEqualTo(Inspect.rows(source, "item"));
-        assertThat(Running.attribute("com.zaxxer.hikari:type=Pool,name=\"main.to\"", "TotalConnections")).isPresent();
-        assertThat(Running.mbeans("org.apache.camel:type=routes,name=\"apply\",*")).hasSize(1);
+        assertThat(Running.attribute("com.zaxxer.hikari:type=Pool,name=\"main.to\"", "TotalConnections"))
+                .isPresent();
+        assertThat(Running.mbeans("org.apache.camel:type=routes,name=\"apply\",*"))
+                .hasSize(1);
         assertThatThrownBy(() -> service.jobs().pause("other")).hasMessage("There is no job other.");
 
         write("drover.yaml", "jobs: []");
-        service.await("the end of the pools", () -> Running.mbeans("com.zaxxer.hikari:*").isEmpty());
+        service.await(
+                "the end of the pools",
+                () -> Running.mbeans("com.zaxxer.hikari:*").isEmpty());
     }
 
     @Test
     void aConfigTableAndACronComeAndGoWithEdits() throws Exception {
         String header = "id,job_id,source_id,target_id,source_config_id,target_config_id,is_pull\n";
         write("tables.csv", header + "1,first,item,a,old,new,0\n");
-        Drover.project(dir, source, target, "jobs: [{name: main, from: old, to: new, tables: [item], cron: '0 0 0 1 1 ?'}]");
+        Drover.project(
+                dir, source, target, "jobs: [{name: main, from: old, to: new, tables: [item], cron: '0 0 0 1 1 ?'}]");
         Running service = closeLater(new Running(dir));
         awaitRuns(service, 1);
 
@@ -117,8 +125,12 @@ class JobControlTest extends EndToEnd {
         service.await("main", job -> job.runs().size() > 1);
 
         Drover.project(dir, source, target, "jobs: []");
-        service.await("no jobs or timers", () -> service.jobs().all().isEmpty()
-                && Running.mbeans("org.apache.camel:type=routes,name=\"*timer*\",*").size() == 1);
+        service.await(
+                "no jobs or timers",
+                () -> service.jobs().all().isEmpty()
+                        && Running.mbeans("org.apache.camel:type=routes,name=\"*timer*\",*")
+                                        .size()
+                                == 1);
         assertThat(Inspect.tables(target)).contains("a", "b");
     }
 

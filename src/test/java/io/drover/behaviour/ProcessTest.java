@@ -1,27 +1,26 @@
 package io.drover.behaviour;
 
-import io.drover.testing.Child;
-import java.util.stream.Collectors;
-import io.drover.testing.Drover;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Child;
+import io.drover.testing.Drover;
 import io.drover.testing.Proxy;
+import io.drover.testing.TestServer;
 import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
 
 /** What only a process of its own can show: its launcher, its log and its end. */
 class ProcessTest extends EndToEnd {
@@ -33,7 +32,9 @@ class ProcessTest extends EndToEnd {
         Proxy proxy = closeLater(new Proxy(target));
         Proxy.Trap secondBatch = proxy.trap(Proxy.Side.BEFORE, Moments.checkpoint(2));
         job(source.url(), proxy.url(), "");
-        write("application.properties", "webhook.url = " + closeLater(new Webhook(Integer.MAX_VALUE)).url());
+        write(
+                "application.properties",
+                "webhook.url = " + closeLater(new Webhook(Integer.MAX_VALUE)).url());
         write("routes/mine.xml", """
                 <routes><route id="mine"><from uri="quartz:mine?cron=*+*+*+*+*+?"/><to uri="{{webhook.url}}"/></route></routes>
                 """);
@@ -48,7 +49,8 @@ class ProcessTest extends EndToEnd {
 
         assertThat(service.awaitEnd().out()).doesNotContain(Webhook.SECRETS).doesNotContain("in flight");
         assertThat(target.row("SELECT SUM(rows_written) FROM drover_range")).isEqualTo("100");
-        assertThat(target.row("SELECT COUNT(*) FROM drover_run WHERE finished_at IS NULL")).isEqualTo("0");
+        assertThat(target.row("SELECT COUNT(*) FROM drover_run WHERE finished_at IS NULL"))
+                .isEqualTo("0");
         Files.delete(dir.resolve("routes/broken.xml"));
         runJob().expect(0);
         assertThat(Inspect.rows(target, "item")).isEqualTo(Inspect.rows(source, "item"));
@@ -58,23 +60,42 @@ class ProcessTest extends EndToEnd {
     void jarsInLibAddComponentsAndDrivers() throws Exception {
         String classPath = System.getProperty("java.class.path");
         Path driver = Files.writeString(dir.resolve("Acme.java"), "public class Acme extends org.h2.Driver {}");
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", classPath, driver.toString())).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-cp", classPath, driver.toString()))
+                .isZero();
         write("my jobs/application.properties", "camel.beans.driver = #class:Acme");
-        write("my jobs/routes/mine.xml", "<routes><route id='mine'><from uri='direct:mine'/><to uri='acme:x'/></route></routes>");
-        assertThat(Drover.run("check", "--dir", dir.resolve("my jobs").toString()).expect(2).err()).contains("Acme");
+        write(
+                "my jobs/routes/mine.xml",
+                "<routes><route id='mine'><from uri='direct:mine'/><to uri='acme:x'/></route></routes>");
+        assertThat(Drover.run("check", "--dir", dir.resolve("my jobs").toString())
+                        .expect(2)
+                        .err())
+                .contains("Acme");
 
-        jar("my jobs/lib/acme 1.jar", "", Map.of(
-                "Acme.class", Files.readAllBytes(dir.resolve("Acme.class")),
-                "META-INF/services/org/apache/camel/component/acme",
-                "class=org.apache.camel.component.log.LogComponent".getBytes(StandardCharsets.UTF_8)));
-        jar("jars/drover.jar", Stream.of(classPath.split(File.pathSeparator, -1)).map(entry -> Path.of(entry).toUri().toString()).collect(Collectors.joining(" ")), Map.of());
+        jar(
+                "my jobs/lib/acme 1.jar",
+                "",
+                Map.of(
+                        "Acme.class",
+                        Files.readAllBytes(dir.resolve("Acme.class")),
+                        "META-INF/services/org/apache/camel/component/acme",
+                        "class=org.apache.camel.component.log.LogComponent".getBytes(StandardCharsets.UTF_8)));
+        jar(
+                "jars/drover.jar",
+                Stream.of(classPath.split(File.pathSeparator, -1))
+                        .map(entry -> Path.of(entry).toUri().toString())
+                        .collect(Collectors.joining(" ")),
+                Map.of());
         Path launcher = Files.copy(Path.of("drover"), dir.resolve("drover"), StandardCopyOption.COPY_ATTRIBUTES);
-        ProcessBuilder command = new ProcessBuilder(launcher.toString(), "check", "--dir", "my jobs").directory(dir.toFile()).redirectErrorStream(true);
+        ProcessBuilder command = new ProcessBuilder(launcher.toString(), "check", "--dir", "my jobs")
+                .directory(dir.toFile())
+                .redirectErrorStream(true);
         // No folder can be made under a file, so no time goes into an archive of classes.
         command.environment().put("XDG_CACHE_HOME", launcher.toString());
         Process check = command.start();
 
-        assertThat(new String(check.getInputStream().readAllBytes(), StandardCharsets.UTF_8)).contains("0 problems");
+        assertThat(new String(check.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                .contains("0 problems");
         assertThat(check.waitFor()).isZero();
     }
 

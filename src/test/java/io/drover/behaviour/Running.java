@@ -1,21 +1,20 @@
 package io.drover.behaviour;
 
-import io.drover.testing.Await;
-import java.util.function.BooleanSupplier;
+import io.drover.job.Project;
 import io.drover.service.JobStatus;
 import io.drover.service.Jobs;
-import java.util.List;
 import io.drover.service.LocalTimers;
+import io.drover.service.Pipeline;
+import io.drover.service.Service;
+import io.drover.testing.Await;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.drover.service.Pipeline;
-import java.util.function.Predicate;
-import io.drover.job.Project;
 import java.util.Set;
-
-import io.drover.service.Service;
-import java.lang.management.ManagementFactory;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import javax.management.InstanceNotFoundException;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -43,7 +42,9 @@ final class Running implements AutoCloseable {
     }
 
     Optional<JobStatus> find(String job) {
-        return service.all().stream().filter(status -> status.name().equals(job)).findFirst();
+        return service.all().stream()
+                .filter(status -> status.name().equals(job))
+                .findFirst();
     }
 
     JobStatus status(String job) {
@@ -53,7 +54,9 @@ final class Running implements AutoCloseable {
     void await(String what, BooleanSupplier condition) {
         Await.until(
                 () -> what + ", with " + service.problems() + " and "
-                        + service.all().stream().map(job -> List.of(job.name(), job.state(), job.lastError(), job.tables())).toList(),
+                        + service.all().stream()
+                                .map(job -> List.of(job.name(), job.state(), job.lastError(), job.tables()))
+                                .toList(),
                 condition);
     }
 
@@ -63,7 +66,10 @@ final class Running implements AutoCloseable {
 
     /** The one problem that there is, once it says this. */
     Jobs.Problem awaitProblem(String text) {
-        await(text, () -> service.problems().size() == 1 && service.problems().toString().contains(text));
+        await(
+                text,
+                () -> service.problems().size() == 1
+                        && service.problems().toString().contains(text));
         return service.problems().get(0);
     }
 

@@ -1,15 +1,14 @@
 package io.drover.behaviour;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-
-import java.nio.file.LinkOption;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.StandardCopyOption;
 
 /** The ways in which a folder's files get changed. */
 enum Saver {

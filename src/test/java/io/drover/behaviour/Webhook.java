@@ -1,13 +1,12 @@
 package io.drover.behaviour;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.nio.charset.StandardCharsets;
-
 import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A webhook on loopback, with a secret in its path and in its query. It keeps what it is sent. */
 final class Webhook implements AutoCloseable {
@@ -27,7 +26,8 @@ final class Webhook implements AutoCloseable {
     }
 
     String url() {
-        return "http://127.0.0.1:" + server.getAddress().getPort() + "/hooks/" + SECRETS.get(0) + "?sig=" + SECRETS.get(1) + "&a=1";
+        return "http://127.0.0.1:" + server.getAddress().getPort() + "/hooks/" + SECRETS.get(0) + "?sig="
+                + SECRETS.get(1) + "&a=1";
     }
 
     List<String> calls() {

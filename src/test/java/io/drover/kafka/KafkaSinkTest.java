@@ -171,7 +171,8 @@ class KafkaSinkTest {
 
     @Test
     void aRouteThatDropsTheBatchFails() throws Exception {
-        try (DefaultCamelContext edited = camel("<routes><route id='kafka'><from uri='direct:kafka'/><stop/></route></routes>")) {
+        try (DefaultCamelContext edited =
+                camel("<routes><route id='kafka'><from uri='direct:kafka'/><stop/></route></routes>")) {
             KafkaSink sink = new KafkaSink(edited, KafkaOptions.of(broker.address()), origin("dropped"));
             assertThatThrownBy(() -> sink.send(events("dropped", create(1, "a"))))
                     .hasMessageContaining("correct the route");
