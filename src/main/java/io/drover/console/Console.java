@@ -48,8 +48,7 @@ public final class Console implements Companion {
         Server server = new Server(threads);
         Address bound = listen(server);
         SizeLimitHandler limit = new SizeLimitHandler(MOST_REQUEST_BYTES, -1);
-        limit.setHandler(
-                new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs));
+        limit.setHandler(new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs));
         server.setHandler(limit);
         server.start();
         LOG.info("The console is at http://{}/ for the user {}, whose password is in {}", bound, Login.USER, password);

@@ -98,16 +98,20 @@ class AccessTest {
     @ParameterizedTest
     @CsvSource({"other.example, 403", "127.0.0.1.other.example, 403", "localhost:9000, 200", "[::1]:9000, 200"})
     void onLoopbackOnlyLoopbacksNamesAreAnswered(String host, int status) throws IOException {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(service.url).getPort())) {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(service.url).getPort())) {
             String request = "GET /metrics HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n";
             socket.getOutputStream().write(request.getBytes(UTF_8));
 
-            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).startsWith("HTTP/1.1 " + status);
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .startsWith("HTTP/1.1 " + status);
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/hawtio/../Login.class", "/hawtio/%2e%2e/Login.class", "/..%2fLogin.class", "/hawtio/proxy/a.b"})
+    @ValueSource(
+            strings = {"/hawtio/../Login.class", "/hawtio/%2e%2e/Login.class", "/..%2fLogin.class", "/hawtio/proxy/a.b"
+            })
     void nothingButThePagesFilesIsServed(String path) {
         assertThat(service.admin().get(path).statusCode()).isIn(400, 404);
     }
@@ -115,14 +119,19 @@ class AccessTest {
     @ParameterizedTest
     @ValueSource(strings = {"/", "/login", "/api/status"})
     void pagesMayRunNoInlineCodeAndStandInNoFrame(String path) {
-        assertThat(service.admin().get(path).headers().firstValue("Content-Security-Policy").orElseThrow())
+        assertThat(service.admin()
+                        .get(path)
+                        .headers()
+                        .firstValue("Content-Security-Policy")
+                        .orElseThrow())
                 .contains("default-src 'none'", "frame-ancestors 'none'", "require-trusted-types-for")
                 .doesNotContain("unsafe");
     }
 
     @Test
     void theGeneratedPasswordIsItsOwnersAloneAndNotLogged() throws IOException {
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(service.passwordFile))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(service.passwordFile)))
+                .isEqualTo("rw-------");
         assertThat(service.log()).doesNotContain(service.password);
     }
 
@@ -132,6 +141,7 @@ class AccessTest {
         assertThat(admin.post("/api/pause", "").body()).contains("?job=NAME");
         assertThat(admin.post("/api/pause?job=nope", "").body()).contains("There is no job nope");
         assertThat(admin.post(Client.JOLOKIA, "nonsense").body()).contains("Invalid JSON");
-        assertThat(service.stranger().with("Authorization", "Basic ?").get("/").body()).contains("not Base64");
+        assertThat(service.stranger().with("Authorization", "Basic ?").get("/").body())
+                .contains("not Base64");
     }
 }

@@ -74,7 +74,9 @@ class BrowserTest {
         browser.awaitText(NOTES + "[data-slot=rejected] td", Served.MARKUP);
         browser.awaitText(NOTES + "[data-slot=runs] td", "Done with problems");
         browser.awaitText(NOTES + ".chart", "");
-        assertThat(browser.evaluate("document.querySelectorAll('main img, main b').length").number()).isZero();
+        assertThat(browser.evaluate("document.querySelectorAll('main img, main b').length")
+                        .number())
+                .isZero();
     }
 
     private void pausesAndResumes(Browser browser) throws IOException {

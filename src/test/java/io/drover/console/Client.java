@@ -22,11 +22,14 @@ record Client(String url, List<String> headers) {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     Client with(String... namesAndValues) {
-        return new Client(url, Stream.concat(headers.stream(), Stream.of(namesAndValues)).toList());
+        return new Client(
+                url, Stream.concat(headers.stream(), Stream.of(namesAndValues)).toList());
     }
 
     Client as(String user, String password) {
-        return with("Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+        return with(
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
     }
 
     HttpResponse<String> get(String path) {
@@ -55,11 +58,12 @@ record Client(String url, List<String> headers) {
     }
 
     private HttpResponse<String> send(String method, String path, String body) {
-        HttpRequest.Builder request =
-                HttpRequest.newBuilder(URI.create(url + path)).method(method, HttpRequest.BodyPublishers.ofString(body));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
+                .method(method, HttpRequest.BodyPublishers.ofString(body));
         for (int i = 0; i < headers.size(); i += 2) {
             request.header(headers.get(i), headers.get(i + 1));
         }
-        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
+        return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+                .join();
     }
 }

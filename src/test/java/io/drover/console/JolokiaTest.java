@@ -35,7 +35,9 @@ class JolokiaTest {
         assertThat(admin.job("notes").get("state").text()).isNotEqualTo("paused");
 
         exec(JOB, "pause");
-        assertThat(admin.json(Client.JOLOKIA + "/read/io.drover:type=Job,name=%22notes%22/State").get("value").text())
+        assertThat(admin.json(Client.JOLOKIA + "/read/io.drover:type=Job,name=%22notes%22/State")
+                        .get("value")
+                        .text())
                 .isEqualTo("paused");
         exec(JOB, "resume");
         assertThat(admin.job("notes").get("state").text()).isNotEqualTo("paused");
@@ -86,19 +88,24 @@ class JolokiaTest {
         List<Map<String, Object>> reads = mbeans().stream()
                 .map(mbean -> Json.object("type", "read", "mbean", mbean))
                 .toList();
-        String attributes = admin.post(Client.JOLOKIA + "?ignoreErrors=true", Json.write(reads)).body();
+        String attributes = admin.post(Client.JOLOKIA + "?ignoreErrors=true", Json.write(reads))
+                .body();
         String source = exec(CONTEXT, "dumpRoutesAsXml()").get("value").text();
         assertThat(attributes).contains("Bearer ", "apiToken", "bean.password", "VmVendor");
         assertThat(source).contains("{{api.token}}", "bean.password");
 
         List<String> seen = new ArrayList<>(List.of(attributes, source, service.log()));
         seen.add(exec(ROUTE, "dumpRouteAsXml()").get("value").text());
-        seen.add(exec("java.lang:type=Threading", "dumpAllThreads(boolean,boolean)", true, true).get("value").text());
+        seen.add(exec("java.lang:type=Threading", "dumpAllThreads(boolean,boolean)", true, true)
+                .get("value")
+                .text());
         for (String path : List.of(Client.JOLOKIA + "/list", "/api/status", "/health", "/metrics")) {
             seen.add(admin.get(path).body());
         }
         assertThat(seen.stream().flatMap(text -> List.of(text.split(",")).stream()))
-                .filteredOn(piece -> piece.contains(Served.SECRET) || piece.contains(service.password) || piece.contains("jdbc:postgresql"))
+                .filteredOn(piece -> piece.contains(Served.SECRET)
+                        || piece.contains(service.password)
+                        || piece.contains("jdbc:postgresql"))
                 .isEmpty();
     }
 

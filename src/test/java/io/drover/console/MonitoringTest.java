@@ -33,7 +33,9 @@ class MonitoringTest {
 
         service.link.setDown(true);
         try {
-            Await.until("a failure", () -> health(monitor, "remote").get("status").text().equals("DOWN"));
+            Await.until(
+                    "a failure",
+                    () -> health(monitor, "remote").get("status").text().equals("DOWN"));
 
             assertThat(monitor.get("/health").statusCode()).isEqualTo(503);
             assertThat(monitor.get("/health/live").statusCode()).isEqualTo(200);
@@ -50,7 +52,8 @@ class MonitoringTest {
 
     @Test
     void aBrokenEditShowsWithItsFileAndLine() throws IOException {
-        Path file = Files.writeString(service.dir.resolve("routes/broken.xml"), "<routes>\n<route>\n<form/></route></routes>");
+        Path file = Files.writeString(
+                service.dir.resolve("routes/broken.xml"), "<routes>\n<route>\n<form/></route></routes>");
         try {
             Await.until("the problem", () -> metrics().contains("drover_config_problems 1"));
 
@@ -59,7 +62,9 @@ class MonitoringTest {
             assertThat(problem.get("line").number()).isEqualTo(3);
             assertThat(problem.get("cause").text()).contains("form");
             assertThat(admin.json("/api/status").get("problems", 0)).isEqualTo(problem);
-            assertThat(monitor.get("/health").body()).contains("DOWN", "broken.xml").doesNotContain("cause");
+            assertThat(monitor.get("/health").body())
+                    .contains("DOWN", "broken.xml")
+                    .doesNotContain("cause");
             assertThat(monitor.get("/health/ready").statusCode()).isEqualTo(200);
         } finally {
             Files.delete(file);
@@ -80,7 +85,10 @@ class MonitoringTest {
 
     @Test
     void retryingRejectsRunsTheJobAgain() {
-        admin.awaitJob("notes", job -> !job.get("runs").list().isEmpty() && job.get("state").text().equals("idle"));
+        admin.awaitJob(
+                "notes",
+                job -> !job.get("runs").list().isEmpty()
+                        && job.get("state").text().equals("idle"));
         int runs = admin.job("notes").get("runs").list().size();
 
         assertThat(admin.post("/api/retry?job=notes", "").statusCode()).isEqualTo(202);
@@ -97,7 +105,11 @@ class MonitoringTest {
     }
 
     private static List<String> names(String text) {
-        return Pattern.compile("drover_\\w+").matcher(text).results().map(MatchResult::group).toList();
+        return Pattern.compile("drover_\\w+")
+                .matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .toList();
     }
 
     private List<String> metrics() {

@@ -31,7 +31,8 @@ final class Served implements AutoCloseable {
     /** Each secret starts with this. */
     static final String SECRET = "s3cr3t";
 
-    private static final Pattern ANNOUNCEMENT = Pattern.compile("console is at (http://127.0.0.1:\\d+)/ .* is in (.+)\\n");
+    private static final Pattern ANNOUNCEMENT =
+            Pattern.compile("console is at (http://127.0.0.1:\\d+)/ .* is in (.+)\\n");
 
     private static final String JOBS = """
               far: {url: "%s", password: s3cr3t-of-connection}
@@ -110,7 +111,8 @@ final class Served implements AutoCloseable {
         source.close();
         target.close();
         try (Stream<Path> files = Files.walk(dir)) {
-            files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+            files.sorted(Comparator.reverseOrder())
+                    .forEach(file -> file.toFile().delete());
         }
     }
 

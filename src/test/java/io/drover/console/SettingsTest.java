@@ -42,7 +42,9 @@ class SettingsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "on", ":80", "65536", "-1", "http://localhost:80"})
     void aBadAddressIsExplained(String text) {
-        assertThatThrownBy(() -> Address.parse(text)).isInstanceOf(ConfigException.class).hasMessageContaining("HOST:PORT");
+        assertThatThrownBy(() -> Address.parse(text))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("HOST:PORT");
     }
 
     @Test
@@ -52,7 +54,9 @@ class SettingsTest {
             Address byDefault = Address.DEFAULT.withPort(taken.getLocalPort());
             Address asked = Address.parse(String.valueOf(taken.getLocalPort()));
 
-            assertThatCode(() -> new Console(byDefault, dir, GIVEN).start(JOBS, null).close()).doesNotThrowAnyException();
+            assertThatCode(() ->
+                            new Console(byDefault, dir, GIVEN).start(JOBS, null).close())
+                    .doesNotThrowAnyException();
             assertThatThrownBy(() -> new Console(asked, dir, GIVEN).start(JOBS, null))
                     .isInstanceOf(ConfigException.class)
                     .hasMessageContaining("cannot listen on 127.0.0.1:" + taken.getLocalPort());
@@ -61,7 +65,8 @@ class SettingsTest {
 
     @Test
     void eachFolderGetsItsOwnPasswordOnce(@TempDir Path other) throws IOException {
-        String first = Files.readString(Path.of(Password.of(Map.of(), dir).toString())).strip();
+        String first =
+                Files.readString(Path.of(Password.of(Map.of(), dir).toString())).strip();
 
         assertThat(Password.of(Map.of(), dir).matches(first)).isTrue();
         assertThat(Password.of(Map.of(), other).matches(first)).isFalse();
@@ -71,7 +76,9 @@ class SettingsTest {
     void aGivenPasswordIsTakenAsItIsAndNothingIsWritten(@TempDir Path secrets) throws IOException {
         Path file = Files.writeString(secrets.resolve("password"), "from a secret \r\n");
 
-        assertThat(Password.of(Map.of("DROVER_CONSOLE_PASSWORD_FILE", file.toString()), dir).matches("from a secret ")).isTrue();
+        assertThat(Password.of(Map.of("DROVER_CONSOLE_PASSWORD_FILE", file.toString()), dir)
+                        .matches("from a secret "))
+                .isTrue();
         assertThat(Password.of(GIVEN, dir).matches("a:long:密码")).isTrue();
         assertThat(dir).isEmptyDirectory();
     }
@@ -79,7 +86,9 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource({"DROVER_CONSOLE_PASSWORD, '', too short", "DROVER_CONSOLE_PASSWORD_FILE, absent, cannot be used"})
     void aMissingPasswordIsNoPassword(String variable, String value, String message) {
-        assertThatThrownBy(() -> Password.of(Map.of(variable, value), dir)).isInstanceOf(ConfigException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> Password.of(Map.of(variable, value), dir))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
