@@ -27,10 +27,21 @@ public final class Console implements Companion {
 
     private final Address address;
     private final Password password;
+    private final Server server;
+    private final ServerConnector connector;
 
+    /** It opens nothing yet. Loading Jetty is most of the work, and is done here, while Camel starts beside it. */
     Console(Address address, Path dir, Map<String, String> environment) {
         this.address = address;
         this.password = Password.of(environment, dir);
+        QueuedThreadPool threads = new QueuedThreadPool(MOST_THREADS, 2);
+        threads.setName("console");
+        threads.setReservedThreads(0);
+        this.server = new Server(threads);
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        this.connector = new ServerConnector(server, 0, 1, new HttpConnectionFactory(http));
+        server.addConnector(connector);
     }
 
     /** The address is {@code PORT}, {@code HOST:PORT} or {@code off}, or null for the default. */
@@ -42,11 +53,7 @@ public final class Console implements Companion {
 
     @Override
     public AutoCloseable start(Jobs jobs, CamelContext camel) throws Exception {
-        QueuedThreadPool threads = new QueuedThreadPool(MOST_THREADS, 2);
-        threads.setName("console");
-        threads.setReservedThreads(0);
-        Server server = new Server(threads);
-        Address bound = listen(server);
+        Address bound = listen();
         SizeLimitHandler limit = new SizeLimitHandler(MOST_REQUEST_BYTES, -1);
         limit.setHandler(new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs));
         server.setHandler(limit);
@@ -55,10 +62,7 @@ public final class Console implements Companion {
         return server::stop;
     }
 
-    private Address listen(Server server) throws IOException {
-        HttpConfiguration http = new HttpConfiguration();
-        http.setSendServerVersion(false);
-        ServerConnector connector = new ServerConnector(server, 0, 1, new HttpConnectionFactory(http));
+    private Address listen() throws IOException {
         connector.setHost(address.host().getHostAddress());
         connector.setPort(address.port());
         try {
@@ -74,7 +78,6 @@ public final class Console implements Companion {
             connector.setPort(0);
             connector.open();
         }
-        server.addConnector(connector);
         return address.withPort(connector.getLocalPort());
     }
 }

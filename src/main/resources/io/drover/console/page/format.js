@@ -7,7 +7,7 @@ export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 
 export function duration(seconds) {
   if (seconds < 10) return `${+seconds.toFixed(seconds < 1 ? 2 : 1)} s`;
   if (seconds < 120) return `${Math.round(seconds)} s`;
-  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 7200) return `${+(seconds / 60).toFixed(seconds < 600 ? 1 : 0)} min`;
   if (seconds < 172800) return `${Math.round(seconds / 3600)} h`;
   return `${Math.round(seconds / 86400)} days`;
 }
