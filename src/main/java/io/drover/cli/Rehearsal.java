@@ -1,5 +1,12 @@
 package io.drover.cli;
 
+import java.nio.file.Files;
+import io.drover.service.LocalTimers;
+import java.nio.file.Path;
+import io.drover.service.Pipeline;
+import io.drover.job.Project;
+import io.drover.service.Service;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -11,7 +18,7 @@ import java.util.jar.JarEntry;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Loads the classes that a copy needs, so that the launcher can have the JVM archive them for a quicker start. */
+/** Loads the classes that a copy and the service need, so that the launcher can have the JVM archive them for a quicker start. */
 public final class Rehearsal {
     /** A class from each jar that the demo, being on H2, does not reach in full. */
     private static final List<String> JARS_OF = List.of(
@@ -24,9 +31,10 @@ public final class Rehearsal {
 
     private Rehearsal() {}
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws Exception {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
         int status = Main.run(nowhere, nowhere, "demo");
+        serveNothing();
         ClassLoader loader = Rehearsal.class.getClassLoader();
         for (String resource : JARS_OF) {
             URL url = Objects.requireNonNull(loader.getResource(resource), resource);
@@ -41,6 +49,16 @@ public final class Rehearsal {
                                     loader));
         }
         System.exit(status);
+    }
+
+    private static void serveNothing() throws Exception {
+        Path empty = Files.createTempDirectory("drover-rehearsal");
+        try (Pipeline pipeline = new Pipeline(Project.load(empty), Pipeline.Scope.SERVICE, 1);
+                Service service = new Service(pipeline, new LocalTimers(pipeline), report -> {})) {
+            service.start(List.of());
+        } finally {
+            Files.delete(empty);
+        }
     }
 
     private static void load(String name, ClassLoader loader) {
