@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import java.util.function.Function;
+
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -98,13 +100,13 @@ public final class Pipeline implements AutoCloseable {
             Stream.concat(
                             Stream.ofNullable(table.mapping().via()).map(Via::uri),
                             Stream.ofNullable(table.sync().fanOut()))
-                    .forEach(uri -> expectRoute(job, uri));
+                    .forEach(uri -> expectRoute(job, uri, ConfigException::new));
         }
     }
 
-    private void expectRoute(Job job, String uri) {
+    private void expectRoute(Job job, String uri, Function<String, DroverException> failure) {
         if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
-            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
+            throw failure.apply("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
                     + " names: add one to the routes folder.");
         }
     }
@@ -158,7 +160,7 @@ public final class Pipeline implements AutoCloseable {
     /** The job, able to send rows via the folder's routes. */
     Job routed(Job job) {
         return job.sendingBy((uri, table, rows) -> {
-            expectRoute(job, uri);
+            expectRoute(job, uri, DroverException::new);
             try {
                 return request(uri, rows, Map.of("DroverTable", table));
             } catch (DroverException e) {
