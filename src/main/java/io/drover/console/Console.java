@@ -13,7 +13,8 @@ import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.SizeLimitHandler;
+import org.eclipse.jetty.server.handler.EagerContentHandler;
+import org.eclipse.jetty.server.handler.EagerContentHandler.RetainedContentLoaderFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,9 +55,9 @@ public final class Console implements Companion {
     @Override
     public AutoCloseable start(Jobs jobs, CamelContext camel) throws Exception {
         Address bound = listen();
-        SizeLimitHandler limit = new SizeLimitHandler(MOST_REQUEST_BYTES, -1);
-        limit.setHandler(new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs));
-        server.setHandler(limit);
+        Site site = new Site(bound, new Login(password, bound.port(), InstantSource.system()), jobs);
+        // A request gets a thread once its body is here, so slow senders cannot keep the probes waiting.
+        server.setHandler(new EagerContentHandler(site, new RetainedContentLoaderFactory(MOST_REQUEST_BYTES, 0, true)));
         server.start();
         LOG.info("The console is at http://{}/ for the user {}, whose password is in {}", bound, Login.USER, password);
         return server::stop;

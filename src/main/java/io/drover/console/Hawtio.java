@@ -1,6 +1,6 @@
 package io.drover.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.drover.model.Json;
 import java.io.IOException;
@@ -52,9 +52,10 @@ final class Hawtio {
         return file.equals("/index.html") ? reply : reply.with(Reply.CACHING, "private, max-age=86400");
     }
 
+    /** Latin-1 keeps each byte as it is, in half the memory. */
     private static byte[] offline(byte[] script) {
-        return new String(script, UTF_8)
+        return new String(script, ISO_8859_1)
                 .replace(EDITOR_AT_CDN, PATH + "/monaco")
-                .getBytes(UTF_8);
+                .getBytes(ISO_8859_1);
     }
 }

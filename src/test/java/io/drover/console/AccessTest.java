@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -98,11 +99,7 @@ class AccessTest {
     @ParameterizedTest
     @CsvSource({"other.example, 403", "127.0.0.1.other.example, 403", "localhost:9000, 200", "[::1]:9000, 200"})
     void onLoopbackOnlyLoopbacksNamesAreAnswered(String host, int status) throws IOException {
-        try (Socket socket = new Socket(
-                InetAddress.getLoopbackAddress(), URI.create(service.url).getPort())) {
-            String request = "GET /metrics HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n";
-            socket.getOutputStream().write(request.getBytes(UTF_8));
-
+        try (Socket socket = send("GET /metrics HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n")) {
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("HTTP/1.1 " + status);
         }
@@ -133,6 +130,33 @@ class AccessTest {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(service.passwordFile)))
                 .isEqualTo("rw-------");
         assertThat(service.log()).doesNotContain(service.password);
+    }
+
+    @Test
+    void slowSendersHoldUpNoProbe() throws IOException {
+        String unfinished = "POST /login HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
+                + "Content-Type: application/x-www-form-urlencoded\r\n\r\nuser=";
+        List<Socket> senders = new ArrayList<>();
+        try {
+            while (senders.size() < 50) {
+                senders.add(send(unfinished));
+            }
+
+            assertThat(service.stranger().get("/health/live").statusCode()).isEqualTo(200);
+            for (Socket sender : senders) {
+                assertThat(sender.getInputStream().available()).as("given up on").isZero();
+            }
+        } finally {
+            for (Socket sender : senders) {
+                sender.close();
+            }
+        }
+    }
+
+    private Socket send(String request) throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(service.url).getPort());
+        socket.getOutputStream().write(request.getBytes(UTF_8));
+        return socket;
     }
 
     @Test
