@@ -88,9 +88,7 @@ public final class Pipeline implements AutoCloseable {
     /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
     static void expectValid(Job job) {
         Following.expectValid(job);
-        job.tables().stream()
-                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
-                .forEach(Script::of);
+        Script.check(List.of(job));
     }
 
     /** Also throws if it names a route that the folder does not have. */
