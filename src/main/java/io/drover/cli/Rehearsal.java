@@ -1,17 +1,15 @@
 package io.drover.cli;
 
-import java.nio.file.Files;
-import io.drover.service.LocalTimers;
-import java.nio.file.Path;
-import io.drover.service.Pipeline;
 import io.drover.job.Project;
+import io.drover.service.LocalTimers;
+import io.drover.service.Pipeline;
 import io.drover.service.Service;
-
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.net.JarURLConnection;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.jar.JarEntry;

@@ -77,7 +77,8 @@ public final class LocalTimers implements Timers {
                 @Override
                 public void configure() {
                     // Without the delay, Quartz may fire before the route has started.
-                    from("quartz:jobs/" + id + "?triggerStartDelay=1500&cron=" + URLEncoder.encode(cron, StandardCharsets.UTF_8))
+                    from("quartz:jobs/" + id + "?triggerStartDelay=1500&cron="
+                                    + URLEncoder.encode(cron, StandardCharsets.UTF_8))
                             .routeId(id)
                             .routeDescription("Timer of job " + job)
                             .process(exchange -> request(job, Request.RUN));

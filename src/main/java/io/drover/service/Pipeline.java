@@ -1,7 +1,5 @@
 package io.drover.service;
 
-import java.util.function.Function;
-
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -29,6 +27,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
