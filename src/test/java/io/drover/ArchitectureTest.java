@@ -18,7 +18,6 @@ class ArchitectureTest {
             "console",
             "service",
             "cdc",
-            "migrate",
             "sync",
             "copy",
             "kafka",

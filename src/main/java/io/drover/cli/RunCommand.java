@@ -11,6 +11,7 @@ import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
+import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +76,7 @@ final class RunCommand extends FolderCommand {
 
     private int runOnce(Pipeline pipeline) throws SQLException {
         ConfigRows.Result found = jobs(pipeline, names);
+        Script.check(found.jobs());
         Precedence precedence = new Precedence(pipeline.databases());
         List<Job> jobs = precedence.arrange(found.jobs());
         int status = preview != null

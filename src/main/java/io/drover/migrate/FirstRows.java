@@ -23,6 +23,7 @@ import io.drover.transform.ValueFitter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,7 +131,7 @@ public record FirstRows(String table, List<String> columns, List<List<@Nullable 
             RowMapper mapper,
             RowShape shape,
             int most,
-            java.util.function.BiPredicate<@Nullable Object[], Integer> isPending) {
+            BiPredicate<@Nullable Object[], Integer> isPending) {
         for (int i = 0; i < read.size() && room(most) > 0; i++) {
             @Nullable Object[] row = read.get(i);
             @Nullable Object[] values = mapper.template(Flag.NEW);

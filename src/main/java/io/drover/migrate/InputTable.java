@@ -6,6 +6,7 @@ import io.drover.dialect.Failures;
 import io.drover.dialect.Sql;
 import io.drover.model.Column;
 import io.drover.model.TableName;
+import io.drover.model.Values;
 import io.drover.table.BatchReader;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,6 +21,9 @@ final class InputTable {
 
     /** The workspace's default schema. */
     static final String HOME = "main";
+
+    /** An appender counts only rows, and what it holds cannot spill. */
+    private static final long MOST_UNFLUSHED_BYTES = 8 << 20;
 
     private final String label;
     private final TableName place;
@@ -115,6 +119,7 @@ final class InputTable {
         private final OddTexts oddTexts;
         private final Carrier[] columns = carriers.toArray(Carrier[]::new);
         private DuckDBAppender appender;
+        private long unflushed;
 
         Filler(DuckDBConnection session, OddTexts oddTexts) throws SQLException {
             this.session = session;
@@ -136,6 +141,11 @@ final class InputTable {
                 }
                 appender.endRow();
                 rows++;
+                unflushed += Values.sizeOf(row);
+                if (unflushed > MOST_UNFLUSHED_BYTES) {
+                    appender.flush();
+                    unflushed = 0;
+                }
             } catch (SQLException e) {
                 throw Workspace.failure(e);
             }

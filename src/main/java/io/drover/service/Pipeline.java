@@ -1,7 +1,5 @@
 package io.drover.service;
 
-import java.util.function.Function;
-
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -29,6 +27,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -88,9 +87,7 @@ public final class Pipeline implements AutoCloseable {
     /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
     static void expectValid(Job job) {
         Following.expectValid(job);
-        job.tables().stream()
-                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
-                .forEach(Script::of);
+        Script.check(List.of(job));
     }
 
     /** Also throws if it names a route that the folder does not have. */
