@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A pool of sessions to one database, with the dialect that its server speaks. */
 public final class Database implements AutoCloseable {
     private static final int MOST_SESSIONS = 256;
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(Long.getLong("drover.connect.seconds", 15));
 
     private final String label;
     private final Dialect dialect;

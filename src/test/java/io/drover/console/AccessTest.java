@@ -144,7 +144,9 @@ class AccessTest {
 
             assertThat(service.stranger().get("/health/live").statusCode()).isEqualTo(200);
             for (Socket sender : senders) {
-                assertThat(sender.getInputStream().available()).as("given up on").isZero();
+                assertThat(sender.getInputStream().available())
+                        .as("given up on")
+                        .isZero();
             }
         } finally {
             for (Socket sender : senders) {
@@ -154,7 +156,8 @@ class AccessTest {
     }
 
     private Socket send(String request) throws IOException {
-        Socket socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(service.url).getPort());
+        Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(service.url).getPort());
         socket.getOutputStream().write(request.getBytes(UTF_8));
         return socket;
     }

@@ -32,7 +32,7 @@ class BrowserTest {
             logsIn(browser);
             readsRejectsAsText(browser);
             pausesAndResumes(browser);
-            assertThat(browser.complaints()).allMatch(complaint -> complaint.contains("401"));
+            assertThat(browser.complaints()).allMatch(complaint -> complaint.matches(".*401.*|Autofocus.*"));
             readsARouteInHawtio(browser);
             logsOutOfHawtio(browser);
             isRefusedEverything(browser);

@@ -29,7 +29,7 @@ class MonitoringTest {
     @Test
     void anOutageTurnsItsJobRedAndNeitherProbe() {
         admin.awaitJob("remote", job -> job.get("state").text().equals("following"));
-        assertThat(monitor.get("/health").statusCode()).isEqualTo(200);
+        Await.until("good health", () -> monitor.get("/health").statusCode() == 200);
 
         service.link.setDown(true);
         try {

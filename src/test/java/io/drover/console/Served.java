@@ -75,7 +75,8 @@ final class Served implements AutoCloseable {
         Files.writeString(Files.createDirectory(dir.resolve("routes")).resolve("hook.xml"), ROUTES);
         Drover.run("cdc", "install", "live", "remote", "--dir", dir.toString()).expect(0);
 
-        List<String> options = List.of("-Dtrust.store.pin=s3cr3t-of-jvm", "-Ddrover.sample.millis=300");
+        List<String> options =
+                List.of("-Dtrust.store.pin=s3cr3t-of-jvm", "-Ddrover.sample.millis=300", "-Ddrover.connect.seconds=2");
         this.process = Drover.start(
                 Files.createFile(dir.resolve("log")), options, "run", "--dir", dir.toString(), "--console", "0");
         Await.until(this::log, () -> log().contains("Drover is running") || !process.isAlive());
