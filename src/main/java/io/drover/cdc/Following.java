@@ -40,13 +40,6 @@ public final class Following {
         threads.add(start(name, () -> follower.accept(pace, watcher)));
     }
 
-    /** Throws if the job has keys that its source cannot honour. It connects to nothing. */
-    public static void expectValid(Job job) {
-        if (job.mode() == Job.Mode.CDC && !job.from().isDatabase()) {
-            TopicJob.expectValid(job);
-        }
-    }
-
     /** Gives each consumer all that is committed, side by side. It throws the first failure once all have ended. */
     public static void drain(CdcContext context, Job job, JobReport report) {
         if (!job.from().isDatabase()) {

@@ -47,7 +47,8 @@ public final class Planner {
     /** An entry, and the table that it is taken to read. */
     public record Substitute(TableSpec spec, Table source) {}
 
-    private static final OffsetDateTime ANY_TIME = OffsetDateTime.parse("2020-01-01T00:00Z");
+    /** For a stamp that is only tried. */
+    public static final OffsetDateTime ANY_TIME = OffsetDateTime.parse("2020-01-01T00:00Z");
 
     private final Job job;
     private final Database source;

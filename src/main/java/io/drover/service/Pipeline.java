@@ -84,15 +84,9 @@ public final class Pipeline implements AutoCloseable {
         project = edited;
     }
 
-    /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
-    static void expectValid(Job job) {
-        Following.expectValid(job);
-        Script.check(List.of(job));
-    }
-
-    /** Also throws if it names a route that the folder does not have. */
+    /** Throws if the job has a bad script, or names a route that the folder does not have. */
     public void check(Job job) {
-        expectValid(job);
+        Script.check(List.of(job));
         for (TableSpec table : job.tables()) {
             Stream.concat(
                             Stream.ofNullable(table.mapping().via()).map(Via::uri),
@@ -172,7 +166,6 @@ public final class Pipeline implements AutoCloseable {
 
     /** Throws if a job's source answers, and has no triggers for it. */
     public void expectCapture(Job job) {
-        Following.expectValid(job);
         if (job.from().isDatabase()) {
             reporting(new JobReport(job.name()), () -> Following.expectInstalled(job, databases.get(job.from())));
         }

@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import io.drover.transform.Script;
+
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
@@ -126,7 +128,7 @@ final class Reloader {
         }
         try {
             Project edited = Project.load(dir);
-            edited.jobs().forEach(Pipeline::expectValid);
+            Script.check(edited.jobs());
             pipeline.setProject(edited);
             return List.of();
         } catch (ConfigException e) {
