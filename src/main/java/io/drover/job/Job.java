@@ -1,7 +1,6 @@
 package io.drover.job;
 
 import io.drover.model.ConfigException;
-
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,8 +37,14 @@ public record Job(
     public Job {
         tables = List.copyOf(tables);
         exclude = List.copyOf(exclude);
-        if (from.equals(Endpoint.KAFKA) && tables.stream().anyMatch(table -> table.where() != null || !table.sync().key().isEmpty() || table.sync().fanOut() != null)) {
-            throw new ConfigException("Job " + name + " reads Kafka, so it takes no 'where', 'key' or 'fan_out': set them on the job that writes the topics.");
+        if (from.equals(Endpoint.KAFKA)
+                && tables.stream()
+                        .anyMatch(table -> table.where() != null
+                                || !table.sync().key().isEmpty()
+                                || table.sync().fanOut() != null)) {
+            throw new ConfigException(
+                    "Job " + name
+                            + " reads Kafka, so it takes no 'where', 'key' or 'fan_out': set them on the job that writes the topics.");
         }
         after = List.copyOf(after);
     }

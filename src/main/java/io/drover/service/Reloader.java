@@ -1,11 +1,10 @@
 package io.drover.service;
 
-import io.drover.transform.Script;
-
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
+import io.drover.transform.Script;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
