@@ -1,5 +1,9 @@
 package io.drover.cli;
 
+import io.drover.model.ConfigException;
+import org.jspecify.annotations.Nullable;
+import io.drover.copy.Shard;
+
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.service.Pipeline;
@@ -18,12 +22,28 @@ final class CopyCommand extends FolderCommand {
     @Option(names = "--replace", description = REPLACE_HELP)
     private boolean replace;
 
+    @Option(names = "--shard", paramLabel = "i/n", description = "Be one of n processes that share the copy, counting from 0.")
+    private @Nullable String shard;
+
+    @Option(names = "--round", paramLabel = "NAME", description = "Tells these shards' copy from earlier ones. A round is published once.")
+    private String round = "";
+
     @Override
     public Integer call() {
+        if (shard == null && !round.isEmpty()) {
+            throw new ConfigException("--round goes with --shard: add that, or leave it out.");
+        }
+        Shard part = shard == null ? null : Shard.parse(shard, round);
         Project project = project();
         List<Job> jobs = List.of(ends.job(project, "copy", replace));
         try (Pipeline pipeline = pipeline(project, Pipeline.Scope.ONE_JOB)) {
-            return runAll(jobs, (job, report) -> pipeline.run(job, false, report));
+            return runAll(jobs, (job, report) -> {
+                if (part == null) {
+                    pipeline.run(job, false, report);
+                } else {
+                    pipeline.runShard(job, part, report);
+                }
+            });
         }
     }
 }

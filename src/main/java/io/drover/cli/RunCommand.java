@@ -1,5 +1,9 @@
 package io.drover.cli;
 
+import io.drover.service.ClusterTimers;
+import io.drover.job.Endpoint;
+import io.drover.service.Timers;
+
 import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 
@@ -46,8 +50,13 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions(project)));
+            return once ? runOnce(pipeline) : serve(pipeline, timers(pipeline), service -> service.start(companions(project)));
         }
+    }
+
+    private static Timers timers(Pipeline pipeline) {
+        Endpoint state = pipeline.project().state();
+        return state == null ? new LocalTimers(pipeline) : new ClusterTimers(pipeline, state);
     }
 
     private List<Companion> companions(Project project) {

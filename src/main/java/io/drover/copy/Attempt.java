@@ -52,7 +52,7 @@ final class Attempt implements AutoCloseable {
 
     /** Plans the job and claims its tables. If no table can be loaded, nothing is written. */
     void begin() throws SQLException {
-        expectReadableSource();
+        expectReadableSource(job);
         TableStates states = TableStates.read(target);
         retries.expectNoTakeover(states);
         if (Recovery.isNeeded(states)) {
@@ -82,12 +82,12 @@ final class Attempt implements AutoCloseable {
         target.run(connection -> Sql.execute(connection, schemas));
         AtomicBoolean serverIsGone = new AtomicBoolean();
         for (int i = 0; i < wanted.size(); i++) {
-            loads.add(new TableLoad(job, wanted.get(i), claims.get(i), reportOf(wanted.get(i)), serverIsGone));
+            loads.add(new TableLoad(job, wanted.get(i), claims.get(i), reportOf(job, wanted.get(i)), serverIsGone));
         }
         adoptPublishedTables();
     }
 
-    private void expectReadableSource() throws SQLException {
+    static void expectReadableSource(JobRun job) throws SQLException {
         for (Server.Finding finding : job.source().get(job.source().dialect().server()::checkAsSource)) {
             if (finding.blocking()) {
                 throw new DroverException(finding.message());
@@ -103,17 +103,17 @@ final class Attempt implements AutoCloseable {
         return run;
     }
 
-    private TableReport reportOf(LoadPlan load) {
+    static TableReport reportOf(JobRun job, LoadPlan load) {
         Table source = load.table().source();
         return job.report()
                 .table(
                         job.source().display(source.name()),
-                        target.display(load.table().name()),
+                        job.target().display(load.table().name()),
                         source.size().rows());
     }
 
     private boolean isWanted(LoadPlan load) {
-        TableReport report = reportOf(load);
+        TableReport report = reportOf(job, load);
         if (job.onlyIfChanged()
                 && load.table().existing() != null
                 && load.state().holds(load.table().specDigest(job.source()))) {

@@ -1,5 +1,9 @@
 package io.drover.copy;
 
+import io.drover.dialect.Database;
+import io.drover.plan.TablePlan;
+import io.drover.state.TableState;
+
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Special;
@@ -46,11 +50,11 @@ final class KeyRanges implements Iterator<RangeCopy>, AutoCloseable {
         this.shape = load.table().shape();
         this.query = new SourceQuery(load.source().dialect(), load.table());
         this.ranges = new Ranges(load.claim());
-        this.ranged = isRanged(load);
+        this.ranged = isRanged(load.table(), load.source());
         if (ranged) {
             planned.stream().filter(range -> !range.finished()).forEach(ready::add);
             lastPlanned = planned.isEmpty() ? null : planned.get(planned.size() - 1);
-        } else {
+        } else if (planned.isEmpty()) {
             LongStream.range(0, workers).forEach(number -> ready.add(new Ranges.Range(number, "", "", false)));
         }
     }
@@ -58,16 +62,16 @@ final class KeyRanges implements Iterator<RangeCopy>, AutoCloseable {
     /** Whether an interrupted load can go on from these checkpoints. The first of them shows that its table is whole. */
     static boolean canResume(TableLoad load, List<Ranges.Range> planned) {
         List<Column> key = load.table().shape().key();
-        return isRanged(load)
+        return (isRanged(load.table(), load.source()) || load.claim().before().phase() == TableState.Phase.SHARED)
                 && !planned.isEmpty()
                 && planned.stream()
                         .allMatch(range -> range.after().isEmpty()
                                 || Special.areWritable(StoredValues.readKey(key, range.after())));
     }
 
-    private static boolean isRanged(TableLoad load) {
-        List<Column> key = load.table().shape().key();
-        return !key.isEmpty() && key.stream().allMatch(load.source().syntax()::canRange);
+    static boolean isRanged(TablePlan table, Database source) {
+        List<Column> key = table.shape().key();
+        return !key.isEmpty() && key.stream().allMatch(source.syntax()::canRange);
     }
 
     @Override
@@ -83,6 +87,13 @@ final class KeyRanges implements Iterator<RangeCopy>, AutoCloseable {
     public synchronized RangeCopy next() {
         unfinished.incrementAndGet();
         return new RangeCopy(load, this, ready.remove());
+    }
+
+    /** Cuts the rest of the table now, so that the ranges can be dealt out. */
+    synchronized void planAll() throws SQLException {
+        while (!isAllPlanned()) {
+            planNext();
+        }
     }
 
     private boolean isAllPlanned() {

@@ -43,7 +43,7 @@ final class Staging {
         TableState.Load before = load.claim().before().load();
         String digest = load.plan().loadDigest(load.source(), target);
         try (Connection connection = target.session()) {
-            if (before.phase() == TableState.Phase.LOADING && before.digest().equals(digest)) {
+            if (before.phase().isLoading() && before.digest().equals(digest)) {
                 Ranges ranges = new Ranges(load.claim());
                 List<Ranges.Range> planned = ranges.list(connection);
                 if (KeyRanges.canResume(load, planned)
@@ -56,7 +56,7 @@ final class Staging {
                 }
             }
             // A load that failed may have been killed before it could drop its rows.
-            if (before.phase() == TableState.Phase.LOADING || !before.message().isEmpty()) {
+            if (before.phase().isLoading() || !before.message().isEmpty()) {
                 drop(connection);
             }
             String source =

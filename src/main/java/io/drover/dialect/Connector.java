@@ -1,5 +1,7 @@
 package io.drover.dialect;
 
+import java.util.OptionalLong;
+
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,14 +26,16 @@ final class Connector implements DataSource {
 
     private final Engine engine;
     private final String url;
+    private final OptionalLong replica;
     private final Properties login = new Properties();
     private final AtomicReference<@Nullable Connection> first = new AtomicReference<>();
 
     /** The pool sets this, and reads it back as the time to wait for its own threads when it closes. */
     private volatile int loginTimeout;
 
-    Connector(Engine engine, String url, @Nullable String user, @Nullable String password) {
+    Connector(Engine engine, String url, @Nullable String user, @Nullable String password, OptionalLong replica) {
         this.engine = engine;
+        this.replica = replica;
         this.url = url;
         if (user != null) {
             login.setProperty("user", user);
@@ -64,13 +68,23 @@ final class Connector implements DataSource {
         Properties copy = new Properties();
         copy.putAll(login);
         try {
-            return engine.connect(url, copy);
+            return marked(engine.connect(url, copy));
         } catch (SQLException e) {
             throw new SQLException(masked(e), e.getSQLState(), e.getErrorCode());
         } catch (RuntimeException e) {
             // Drivers throw these at a URL that they cannot parse.
             throw new SQLException("Malformed URL: " + masked(e));
         }
+    }
+
+    /** A server that refuses the mark can still be used: only a frozen replica's locks cannot be broken there. */
+    private Connection marked(Connection session) {
+        replica.ifPresent(number -> Failures.closeQuietly(() -> clustering().mark(session, number)));
+        return session;
+    }
+
+    Clustering clustering() {
+        return engine.clustering();
     }
 
     /** The failure's message and that of its root, since a pool would log the causes unmasked. */

@@ -1,5 +1,8 @@
 package io.drover.dialect;
 
+import java.util.OptionalLong;
+import java.util.Set;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
@@ -28,11 +31,13 @@ public final class Database implements AutoCloseable {
 
     private final String label;
     private final Dialect dialect;
+    private final Connector connector;
     private final HikariDataSource pool;
 
     private Database(String label, Dialect dialect, Connector connector) {
         this.label = label;
         this.dialect = dialect;
+        this.connector = connector;
         HikariConfig config = new HikariConfig();
         config.setPoolName(label);
         config.setDataSource(connector);
@@ -49,8 +54,13 @@ public final class Database implements AutoCloseable {
      * @param label what messages call this database
      */
     public static Database open(String label, String url, @Nullable String user, @Nullable String password) {
+        return open(label, url, user, password, OptionalLong.empty());
+    }
+
+    /** The same for a replica of the service, whose sessions carry its number so that others can {@link #evict} it. */
+    public static Database open(String label, String url, @Nullable String user, @Nullable String password, OptionalLong replica) {
         Engine engine = engineFor(label, url);
-        Connector connector = new Connector(engine, url, user, password);
+        Connector connector = new Connector(engine, url, user, password, replica);
         try {
             return new Database(label, engine.dialect(connector.first()), connector);
         } catch (SQLException e) {
@@ -79,6 +89,10 @@ public final class Database implements AutoCloseable {
 
     public Dialect dialect() {
         return dialect;
+    }
+
+    public Clustering clustering() {
+        return connector.clustering();
     }
 
     public Syntax syntax() {
@@ -124,6 +138,24 @@ public final class Database implements AutoCloseable {
         pool.evictConnection(session);
     }
 
+    /** Ends a replica's sessions, and tells how many it ended. Other replicas may be doing the same. */
+    public int evict(long replica) throws SQLException {
+        try (Connection connection = session()) {
+            int ended = 0;
+            for (String eviction : clustering().evictions(connection, replica)) {
+                try {
+                    Sql.execute(connection, eviction);
+                    ended++;
+                } catch (SQLException e) {
+                    if (clustering().evictions(connection, replica).contains(eviction)) {
+                        throw e;
+                    }
+                }
+            }
+            return ended;
+        }
+    }
+
     public <T> T get(Sql.Work<T> work) throws SQLException {
         try (Connection connection = session()) {
             return work.on(connection);
@@ -138,6 +170,28 @@ public final class Database implements AutoCloseable {
 
     public void transaction(Sql.Action action) throws SQLException {
         run(connection -> Sql.transaction(connection, action));
+    }
+
+    /** Runs statements that create things, any of which an earlier or a racing run may have created. */
+    public void create(List<String> statements) throws SQLException {
+        for (String statement : statements) {
+            runUnlessDone(connection -> Sql.execute(connection, statement), Set.of(Server.Fault.ALREADY_DONE, Server.Fault.DUPLICATE_KEY));
+        }
+    }
+
+    /** Does nothing if a row has the key already. The parameters are as in {@link Sql#update}. */
+    public void insertIfMissing(String sql, Object... parameters) throws SQLException {
+        runUnlessDone(connection -> Sql.update(connection, sql, parameters), Set.of(Server.Fault.DUPLICATE_KEY));
+    }
+
+    private void runUnlessDone(Sql.Action action, Set<Server.Fault> signsOfDone) throws SQLException {
+        try {
+            run(action);
+        } catch (SQLException e) {
+            if (!signsOfDone.contains(classify(e))) {
+                throw e;
+            }
+        }
     }
 
     public List<Row> query(String sql) throws SQLException {

@@ -27,4 +27,6 @@ public interface Engine {
 
     /** The dialect for the version and settings of the server behind this session. */
     Dialect dialect(Connection connection) throws SQLException;
+
+    Clustering clustering();
 }

@@ -1,5 +1,8 @@
 package io.drover.service;
 
+import io.drover.model.DroverException;
+import org.apache.camel.builder.RouteBuilder;
+
 import io.drover.apply.ApplyRoutes;
 import org.apache.camel.CamelContext;
 import io.drover.cdc.CdcRoutes;
@@ -127,6 +130,14 @@ final class Camel implements AutoCloseable {
 
     CamelContext context() {
         return main.getCamelContext();
+    }
+
+    void add(RouteBuilder builder) {
+        try {
+            context().addRoutes(builder);
+        } catch (Exception e) {
+            throw new DroverException("Camel cannot start a route: " + Failures.describe(e) + ".", e);
+        }
     }
 
     RouteSet routes() {

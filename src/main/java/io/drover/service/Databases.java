@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import java.util.OptionalLong;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +21,16 @@ public final class Databases implements AutoCloseable {
 
     private final Map<Endpoint, Object> locks = new ConcurrentHashMap<>();
     private final Map<Endpoint, Database> open = new ConcurrentHashMap<>();
+    private final OptionalLong replica;
+
+    /** A process that shares its jobs with other replicas has a number, with which its sessions are marked. */
+    Databases(OptionalLong replica) {
+        this.replica = replica;
+    }
+
+    OptionalLong replica() {
+        return replica;
+    }
 
     public Database get(Endpoint endpoint) {
         if (!endpoint.isDatabase()) {
@@ -28,7 +40,7 @@ public final class Databases implements AutoCloseable {
         synchronized (locks.computeIfAbsent(endpoint, key -> new Object())) {
             Database database = open.get(endpoint);
             if (database == null) {
-                database = Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password());
+                database = Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password(), replica);
                 open.put(endpoint, database);
             }
             return database;

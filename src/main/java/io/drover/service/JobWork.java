@@ -94,6 +94,12 @@ final class JobWork implements Timers.Work {
     }
 
     @Override
+    public synchronized void inherit() {
+        owed.addAll(job.tables());
+        onlyIfChanged = true;
+    }
+
+    @Override
     public synchronized void release() {
         isTaken = false;
         isRetryAsked = false;

@@ -1,5 +1,11 @@
 package io.drover.service;
 
+import java.util.OptionalLong;
+import io.drover.copy.Shard;
+import io.drover.copy.ShardRoutes;
+import io.drover.copy.ShardedCopy;
+
+import java.security.SecureRandom;
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
@@ -53,13 +59,18 @@ public final class Pipeline implements AutoCloseable {
     }
 
     private volatile Project project;
-    private final Databases databases = new Databases();
+    private final Databases databases;
+    private final int workers;
     private final Background<Camel> camel;
     private final @Nullable DigestCache digests;
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
         this.project = project;
+        this.databases = new Databases(scope == Scope.SERVICE && project.state() != null
+                ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
+                : OptionalLong.empty());
+        this.workers = workers;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
         this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));
     }
@@ -101,6 +112,16 @@ public final class Pipeline implements AutoCloseable {
             run.of(isCompared)
                     .ifPresent(
                             part -> request(SyncRoutes.SYNC, new SyncRun(part, SyncRun.Purpose.SYNC, null, digests)));
+        });
+    }
+
+    /** Runs one shard of a copy. Its routes are added only now, so that no other command waits for them. */
+    public void runShard(Job job, Shard shard, JobReport report) {
+        send(job, false, report, run -> {
+            try (ShardedCopy copy = new ShardedCopy(run, shard)) {
+                camel().add(new ShardRoutes(workers));
+                request(ShardRoutes.SHARD, copy);
+            }
         });
     }
 

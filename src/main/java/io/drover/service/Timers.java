@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import java.util.Optional;
+
 import io.drover.job.Job;
 
 /** Decides when a job runs, and in which process. Any thread may call it. */
@@ -15,6 +17,9 @@ public interface Timers extends AutoCloseable {
     interface Work {
         /** Makes the job this process's: it follows its changes, or does the run that a new or changed job is owed. */
         void take();
+
+        /** Another process has had the job, so only the target knows what it is still owed. */
+        void inherit();
 
         /** Lets go of the job once the batch in flight is committed. */
         void release();
@@ -40,6 +45,11 @@ public interface Timers extends AutoCloseable {
 
     /** It is asked often, and must not wait for a database. */
     boolean isPaused(String job);
+
+    /** Why no job can start or move just now, if none can. */
+    default Optional<String> problem() {
+        return Optional.empty();
+    }
 
     /** Called once each job's work has ended. */
     @Override

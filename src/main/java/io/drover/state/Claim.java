@@ -86,6 +86,19 @@ public final class Claim {
         return claims;
     }
 
+    /**
+     * Takes a new epoch of a shared table, under which a shard may {@linkplain Ranges#adopt adopt} its ranges. The other
+     * shards keep theirs.
+     *
+     * @throws Lost if another run was quicker
+     */
+    public static Claim join(Run run, TableState seen) throws SQLException {
+        Claim claim = new Claim(run, seen);
+        String sql = "UPDATE drover_table SET run_id = ?, epoch = ? WHERE table_id = ? AND epoch = ? AND phase = 'SHARED'";
+        claim.expectOne(run.database().get(connection -> Sql.update(connection, sql, run.id(), claim.epoch, seen.id(), seen.epoch())));
+        return claim;
+    }
+
     public static boolean isLost(Throwable failure) {
         return Failures.root(failure) instanceof Lost;
     }
@@ -105,12 +118,12 @@ public final class Claim {
                 epoch);
     }
 
-    /** A table at rest becomes NEW, which tells others that its owner matters again. */
+    /** A table at rest becomes NEW, which tells others that its owner matters again. Shards lose theirs. */
     private void takeOver(Connection connection) throws SQLException {
         expectOne(Sql.update(
                 connection,
                 "UPDATE drover_table SET run_id = ?, epoch = ?, phase = CASE WHEN phase IN ('DONE', 'FAILED') THEN 'NEW'"
-                        + " ELSE phase END WHERE table_id = ? AND epoch = ? AND phase = ? AND load_number = ?",
+                        + " WHEN phase = 'SHARED' THEN 'LOADING' ELSE phase END WHERE table_id = ? AND epoch = ? AND phase = ? AND load_number = ?",
                 run.id(),
                 epoch,
                 id(),

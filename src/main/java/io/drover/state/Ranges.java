@@ -64,6 +64,12 @@ public final class Ranges {
                 range.last());
     }
 
+    /** Takes a range of a shared table from its former owner, once that one's last commit is over. */
+    public void adopt(Connection connection, Range range) throws SQLException {
+        claim.expectOne(Sql.update(connection, "UPDATE drover_range SET epoch = ? WHERE table_id = ? AND range_number = ? AND epoch <= ?",
+                claim.epoch(), claim.id(), range.number(), claim.epoch()));
+    }
+
     /** Moves a checkpoint, in the transaction that holds its rows. */
     public void advance(Connection connection, Range reached, Tally added) throws SQLException {
         claim.expectOne(update(connection, reached, added));

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Run implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(5);
-    private static final Duration SILENCE_OF_THE_FROZEN = Duration.ofSeconds(30);
+    private static final Duration SILENCE_OF_THE_FROZEN = Duration.ofSeconds(20);
     private static final Duration HISTORY = Duration.ofDays(30);
 
     private final Database database;

@@ -47,16 +47,7 @@ public final class StateSchema {
         List<String> statements = new ArrayList<>();
         tables().forEach(table -> statements.addAll(database.dialect().ddl().createTable(table)));
         statements.add("INSERT INTO drover_format (format_version) VALUES (" + FORMAT + ")");
-        for (String statement : statements) {
-            try {
-                database.run(connection -> Sql.execute(connection, statement));
-            } catch (SQLException e) {
-                Server.Fault fault = database.classify(e);
-                if (fault != Server.Fault.ALREADY_DONE && fault != Server.Fault.DUPLICATE_KEY) {
-                    throw e;
-                }
-            }
-        }
+        database.create(statements);
     }
 
     /** The version goes first, so that what a kill leaves counts as a creation to complete. */

@@ -20,6 +20,8 @@ public record TableState(
         NEW,
         /** Rows are going into the staging table. */
         LOADING,
+        /** The same, by shards, each of which owns some of the ranges. A table without ranges is whole by now. */
+        SHARED,
         /** The staging table is taking the target's place, and steps may be left to run. */
         PUBLISHING,
         /** Readers see the new rows, but the run has not ended: run again, it skips this table. */
@@ -38,7 +40,15 @@ public record TableState(
 
         /** Whether a run has left something for the next to complete. */
         public boolean isUnfinished() {
-            return this == LOADING || this == PUBLISHING || this == PUBLISHED || this == SYNCING;
+            return isLoading() || isBeingPublished() || this == SYNCING;
+        }
+
+        public boolean isLoading() {
+            return this == LOADING || this == SHARED;
+        }
+
+        public boolean isBeingPublished() {
+            return this == PUBLISHING || this == PUBLISHED;
         }
     }
 

@@ -1,5 +1,7 @@
 package io.drover.state;
 
+import io.drover.dialect.Sql;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Row;
 import io.drover.model.TableName;
@@ -29,6 +31,13 @@ public final class TableStates {
             }
         }
         return states;
+    }
+
+    /** One table's state, from a database that has the state tables. */
+    public static TableState readOne(Database database, TableName target) throws SQLException {
+        String id = TableState.idOf(database, target);
+        List<Row> rows = database.get(connection -> Sql.query(connection, "SELECT * FROM drover_table WHERE table_id = ?", id));
+        return rows.isEmpty() ? TableState.unknown(database, target) : new TableStates(database, true).state(rows.get(0));
     }
 
     /** Whether the database has the state tables. */

@@ -166,7 +166,7 @@ final class SyncAttempt implements AutoCloseable {
         List<SyncLedger> ledgers = new ArrayList<>();
         for (int i = 0; i < claims.size(); i++) {
             Claim claim = claims.get(i);
-            if (claim.before().phase() == TableState.Phase.LOADING) {
+            if (claim.before().phase().isLoading()) {
                 // The rows of a copy that was interrupted will be out of date once this sync has run.
                 Failures.closeQuietly(() -> target.run(connection ->
                         Sql.execute(connection, target.dialect().ddl().dropTable(claim.staging()))));

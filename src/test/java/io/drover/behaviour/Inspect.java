@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** What a database holds, as its driver tells it. */
 final class Inspect {
     private static final Pattern STATE_TABLE =
-            Pattern.compile("(?i)drover_(format|run|table|range|reject|memo|outbox)");
+            Pattern.compile("(?i)drover_(format|run|table|range|reject|memo|outbox|request|qrtz_\\w+)");
 
     private Inspect() {}
 

@@ -1,5 +1,7 @@
 package io.drover.dialect.h2;
 
+import io.drover.dialect.Clustering;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Failures;
@@ -31,6 +33,11 @@ public final class H2Engine implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of("jdbc:h2:");
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new H2Clustering();
     }
 
     @Override

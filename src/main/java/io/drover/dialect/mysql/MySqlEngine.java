@@ -1,5 +1,7 @@
 package io.drover.dialect.mysql;
 
+import io.drover.dialect.Clustering;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Failures;
@@ -41,6 +43,11 @@ public final class MySqlEngine implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of("jdbc:mysql:", MARIADB_PREFIX);
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new MySqlClustering();
     }
 
     @Override

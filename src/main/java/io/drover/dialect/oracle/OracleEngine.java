@@ -1,5 +1,7 @@
 package io.drover.dialect.oracle;
 
+import io.drover.dialect.Clustering;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Failures;
@@ -61,6 +63,11 @@ public final class OracleEngine implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of("jdbc:oracle:");
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new OracleClustering();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.drover.dialect.postgres;
 
+import io.drover.dialect.Clustering;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Failures;
@@ -53,6 +55,11 @@ public final class PostgresEngine implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of("jdbc:postgresql:");
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new PostgresClustering();
     }
 
     @Override

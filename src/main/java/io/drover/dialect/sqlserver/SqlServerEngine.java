@@ -1,5 +1,7 @@
 package io.drover.dialect.sqlserver;
 
+import io.drover.dialect.Clustering;
+
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
@@ -50,6 +52,11 @@ public final class SqlServerEngine implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of("jdbc:sqlserver:");
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new SqlServerClustering();
     }
 
     @Override

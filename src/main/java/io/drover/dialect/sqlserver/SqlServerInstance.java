@@ -29,7 +29,7 @@ final class SqlServerInstance extends Server {
             49919, 49920);
 
     /** A table, constraint, index, name or comment that is missing, or is there already. */
-    private static final Set<Integer> REPLAYS = Set.of(208, 1913, 2714, 3728, 4902, 15225, 15233, 15248, 15335);
+    private static final Set<Integer> REPLAYS = Set.of(208, 1779, 1913, 2714, 3728, 4902, 15225, 15233, 15248, 15335);
 
     /** Its message leaves open whether the table is missing or protected, but its severity tells. */
     private static final int CANNOT_DROP = 3701;

@@ -1,5 +1,7 @@
 package io.drover.dialect.oracle;
 
+import io.drover.dialect.Clustering;
+
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Sql;
@@ -55,6 +57,11 @@ public final class OracleOnH2 implements Engine {
     @Override
     public List<String> urlPrefixes() {
         return List.of(PREFIX);
+    }
+
+    @Override
+    public Clustering clustering() {
+        return new OracleClustering();
     }
 
     @Override

@@ -1,0 +1,104 @@
+package io.drover.copy;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Comparator;
+import io.drover.dialect.Database;
+import io.drover.model.DroverException;
+import io.drover.dialect.Failures;
+import io.drover.apply.JobRun;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.drover.apply.Retries;
+import io.drover.state.Run;
+import java.sql.SQLException;
+import io.drover.state.StateSchema;
+import io.drover.state.TableStates;
+
+/** One pass over a shard's part of each table. Like an {@link Attempt}, it starts from what the state tables say. */
+final class ShardAttempt implements AutoCloseable {
+    private final ShardedCopy copy;
+    private final JobRun job;
+    private final Retries retries;
+    private final String seat;
+    private final List<TableShard> tables = new ArrayList<>();
+
+    private @Nullable Run run;
+
+    ShardAttempt(ShardedCopy copy, Retries retries) {
+        this.copy = copy;
+        this.job = copy.job();
+        this.retries = retries;
+        this.seat = Shard.seatOf(copy.shard().index());
+    }
+
+    /** Plans the job, unless the shard has ended before. If no table can be loaded, nothing is written. */
+    void begin(int workers) throws SQLException {
+        copy.failures().clear();
+        if (hasEnded()) {
+            return;
+        }
+        Database target = job.target();
+        Attempt.expectReadableSource(job);
+        CopyPlan plan = CopyPlan.of(job.job(), job.source(), target, TableStates.read(target));
+        plan.plan().refusals().forEach(refusal -> copy.failures().put(job.report().table(refusal.source(), refusal.target(), 0), refusal.cause()));
+        if (plan.loads().isEmpty()) {
+            return;
+        }
+        if (!plan.states().isStored()) {
+            new StateSchema(target).create();
+        }
+        Run own = Run.begin(target, job.job().name(), retries.earlierRuns());
+        run = own;
+        retries.remember(own.id());
+        copy.awaitSeat(seat, own);
+        if (hasEnded()) {
+            return;
+        }
+        target.create(plan.plan().schemas().stream().map(target.dialect().ddl()::createSchema).toList());
+        AtomicBoolean isInterrupted = new AtomicBoolean();
+        plan.loads().stream()
+                .sorted(Comparator.comparingLong(load -> -load.table().source().size().bytes()))
+                .forEach(load -> tables.add(new TableShard(copy, own, load, workers, isInterrupted)));
+    }
+
+    private boolean hasEnded() throws SQLException {
+        return !copy.pending().contains(copy.shard().index());
+    }
+
+    /** The largest first. */
+    List<TableShard> tables() {
+        return tables;
+    }
+
+    /** Records that the shard has ended. If a table was interrupted, it throws the cause instead. */
+    void finish() throws SQLException {
+        for (TableShard table : tables) {
+            Throwable cause = table.failure().orElse(null);
+            if (cause != null && job.isTransient(cause)) {
+                throw new DroverException(Failures.describe(cause), cause);
+            } else if (cause != null) {
+                copy.failures().put(table.report(), Failures.sentence(cause) + " The shard that publishes will try this table again.");
+            }
+        }
+        Run ended = run;
+        // In this order, since the publisher yields to any table's owner that is alive.
+        close();
+        if (ended != null) {
+            copy.ledger().end(seat, ended);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (run != null) {
+            run.close();
+            run = null;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return copy.toString();
+    }
+}

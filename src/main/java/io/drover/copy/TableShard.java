@@ -1,0 +1,173 @@
+package io.drover.copy;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.drover.state.Claim;
+import java.util.Collections;
+import java.sql.Connection;
+import io.drover.dialect.Failures;
+import java.util.Iterator;
+import io.drover.apply.JobRun;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.drover.state.Ranges;
+import io.drover.state.Run;
+import java.sql.SQLException;
+import io.drover.apply.TableReport;
+import io.drover.state.TableState;
+import io.drover.state.TableStates;
+
+/**
+ * The steps that load one shard's part of a table. The first shard to come creates the staging table, cuts all the
+ * ranges and shares them. A table with no key to range over is one shard's, and is shared once it is whole. No step throws.
+ */
+final class TableShard {
+    private final JobRun job;
+    private final Shard shard;
+    private final Run run;
+    private final LoadPlan plan;
+    private final int workers;
+    private final AtomicBoolean isInterrupted;
+    private final boolean isRanged;
+
+    private long startedNanos;
+    private @Nullable TableLoad load;
+    private @Nullable KeyRanges ranges;
+    private @Nullable Throwable failure;
+
+    /** The flag is shared by an attempt's tables: once another attempt is due, none of them waits for another shard. */
+    TableShard(ShardedCopy copy, Run run, LoadPlan plan, int workers, AtomicBoolean isInterrupted) {
+        this.job = copy.job();
+        this.shard = copy.shard();
+        this.run = run;
+        this.plan = plan;
+        this.workers = workers;
+        this.isInterrupted = isInterrupted;
+        this.isRanged = KeyRanges.isRanged(plan.table(), job.source());
+    }
+
+    void open() {
+        startedNanos = System.nanoTime();
+        try {
+            Claim claim = isRanged || shard.has(plan.state(), 0) ? awaitClaim() : null;
+            if (claim != null) {
+                TableLoad claimed = new TableLoad(job, plan, claim, report(), isInterrupted);
+                load = claimed;
+                if (!isShared(claim.before())) {
+                    prepare(claimed);
+                }
+                if (isRanged) {
+                    ranges = ownRanges(claimed);
+                }
+            }
+        } catch (SQLException | RuntimeException e) {
+            failure = e;
+            if (job.isTransient(e)) {
+                isInterrupted.set(true);
+            }
+        }
+    }
+
+    /** Waits while another shard prepares the table. Null if there is nothing for this one to load. */
+    private @Nullable Claim awaitClaim() throws SQLException {
+        while (!isInterrupted.get()) {
+            TableState state = TableStates.readOne(job.target(), plan.table().name());
+            boolean isShared = isShared(state);
+            if (state.phase().isBeingPublished()
+                    || state.content().loadNumber() != plan.state().content().loadNumber()
+                    || (isShared && !isRanged)) {
+                return null;
+            }
+            try {
+                return isShared ? Claim.join(run, state) : Claim.take(run, List.of(state)).get(0);
+            } catch (Claim.Lost e) {
+                boolean isOtherWork = switch (state.phase()) {
+                    case SHARED -> !isShared;
+                    case SYNCING, FOLLOWING -> true;
+                    default -> false;
+                };
+                if (isOtherWork) {
+                    throw e;
+                }
+                ShardedCopy.pause();
+            }
+        }
+        return null;
+    }
+
+    private boolean isShared(TableState state) {
+        return state.phase() == TableState.Phase.SHARED && state.load().digest().equals(plan.loadDigest(job.source(), job.target()));
+    }
+
+    private void prepare(TableLoad claimed) throws SQLException {
+        Staging staging = new Staging(claimed);
+        try {
+            KeyRanges all = new KeyRanges(claimed, staging.open(), workers);
+            if (isRanged) {
+                all.planAll();
+                share(claimed);
+            } else {
+                ranges = all;
+            }
+        } catch (SQLException | RuntimeException e) {
+            // Others are waiting for this table.
+            if (!job.isTransient(e)) {
+                Failures.closeQuietly(() -> staging.abandon(Failures.sentence(e)));
+            }
+            throw e;
+        }
+    }
+
+    private void share(TableLoad claimed) throws SQLException {
+        job.target().run(connection -> claimed.claim().end(connection, TableState.Phase.SHARED));
+    }
+
+    /** Null if a checkpoint cannot be gone on from: the publisher then loads the table anew. */
+    private @Nullable KeyRanges ownRanges(TableLoad claimed) throws SQLException {
+        Ranges stored = new Ranges(claimed.claim());
+        try (Connection connection = job.target().session()) {
+            for (Ranges.Range range : stored.list(connection)) {
+                if (isOwn(range) && !range.finished()) {
+                    stored.adopt(connection, range);
+                }
+            }
+            // Read again, since only now are the checkpoints final.
+            List<Ranges.Range> planned = stored.list(connection).stream()
+                    .map(range -> isOwn(range) ? range : new Ranges.Range(range.number(), "", range.last(), true))
+                    .toList();
+            return KeyRanges.canResume(claimed, planned) ? new KeyRanges(claimed, planned, workers) : null;
+        }
+    }
+
+    private boolean isOwn(Ranges.Range range) {
+        return shard.has(plan.state(), range.number());
+    }
+
+    Iterator<RangeCopy> ranges() {
+        return ranges == null ? Collections.emptyIterator() : ranges;
+    }
+
+    void complete() {
+        TableLoad claimed = load;
+        if (ranges != null && claimed != null) {
+            ranges.close();
+            if (!isRanged && ranges.isComplete()) {
+                claimed.attempt(() -> share(claimed));
+            }
+            report().addTime(System.nanoTime() - startedNanos);
+        }
+    }
+
+    Optional<Throwable> failure() {
+        return Optional.ofNullable(failure).or(() -> Optional.ofNullable(load).flatMap(TableLoad::failure));
+    }
+
+    TableReport report() {
+        return Attempt.reportOf(job, plan);
+    }
+
+    @Override
+    public String toString() {
+        return Shard.seatOf(shard.index()) + " of " + plan.table().name();
+    }
+}

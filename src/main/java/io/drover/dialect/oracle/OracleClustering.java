@@ -1,0 +1,37 @@
+package io.drover.dialect.oracle;
+
+import io.drover.dialect.Clustering;
+import java.sql.Connection;
+import java.util.List;
+import java.sql.SQLException;
+import io.drover.dialect.Sql;
+
+import org.quartz.impl.jdbcjobstore.oracle.OracleDelegate;
+
+/** The mark is the client identifier. Seeing others' takes SELECT on GV$SESSION, and ending them ALTER SYSTEM. */
+final class OracleClustering implements Clustering {
+    private static final int FIRST_WITH_BOOLEANS = 23;
+
+    @Override
+    public String quartzScript(Connection connection) throws SQLException {
+        return connection.getMetaData().getDatabaseMajorVersion() < FIRST_WITH_BOOLEANS ? "oracle" : "oracle23";
+    }
+
+    @Override
+    public String quartzDelegate() {
+        return OracleDelegate.class.getName();
+    }
+
+    @Override
+    public void mark(Connection connection, long replica) throws SQLException {
+        Sql.execute(connection, "BEGIN DBMS_SESSION.SET_IDENTIFIER('drover_" + replica + "'); END;");
+    }
+
+    @Override
+    public List<String> evictions(Connection connection, long replica) throws SQLException {
+        String marked = "SELECT sid || ',' || serial# || ',@' || inst_id AS address FROM gv$session WHERE client_identifier = ?";
+        return Sql.query(connection, marked, "drover_" + replica).stream()
+                .map(row -> "ALTER SYSTEM KILL SESSION '" + row.text("address") + "' IMMEDIATE")
+                .toList();
+    }
+}
