@@ -1,10 +1,12 @@
 package io.drover.apply;
 
 import io.drover.model.Flag;
+import io.drover.model.Reject;
 import io.drover.model.Tally;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +26,21 @@ public final class TableReport {
     }
 
     /** A row that differs, or was rejected, for a person to look at. */
-    public record Sample(String flag, String key, String detail) {}
+    public record Sample(String flag, String key, String detail) {
+
+        public static Sample of(Reject reject) {
+            return new Sample(
+                    "rejected",
+                    reject.key(),
+                    (reject.column().isEmpty() ? "" : reject.column() + ": ") + reject.cause());
+        }
+    }
 
     private static final int MOST_SAMPLES = 50;
 
     private final LongAdder compared = new LongAdder();
     private final Map<Flag, Long> flags = new EnumMap<>(Flag.class);
+    private final Map<String, Long> inputs = new LinkedHashMap<>();
     private final List<Sample> samples = new ArrayList<>();
     private final String source;
     private final String target;
@@ -115,6 +126,15 @@ public final class TableReport {
 
     public synchronized List<Sample> samples() {
         return List.copyOf(samples);
+    }
+
+    public synchronized void input(String name, long rows) {
+        inputs.put(name, rows);
+    }
+
+    /** How many rows each input of a migration had. Those that came out are the ones read. */
+    public synchronized Map<String, Long> inputs() {
+        return new LinkedHashMap<>(inputs);
     }
 
     /** How many of the rows were read by an earlier run. */

@@ -1,8 +1,5 @@
 package io.drover.cdc;
 
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -16,6 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** A job's followers, each on a thread of its own. */
 public final class Following {
@@ -25,19 +25,38 @@ public final class Following {
 
     /** Starts to follow: at each {@link #tick} if the job has a timer, and else all the time. */
     public Following(CdcContext context, Job job, Supplier<Watcher> watchers) {
+        if (!job.from().isDatabase()) {
+            follow(job, "topics", watchers.get(), new TopicJob(context, job)::follow);
+            return;
+        }
         for (Audience audience : Audience.of(context, job)) {
-            Pace pace = new Pace(job.cron() != null);
-            paces.add(pace);
-            Watcher watcher = watchers.get();
-            threads.add(start(audience, () -> new Follower(context, job, audience).follow(pace, watcher)));
+            follow(job, audience.label(), watchers.get(), new Follower(context, job, audience)::follow);
+        }
+    }
+
+    private void follow(Job job, String name, Watcher watcher, BiConsumer<Pace, Watcher> follower) {
+        Pace pace = new Pace(job.cron() != null);
+        paces.add(pace);
+        threads.add(start(name, () -> follower.accept(pace, watcher)));
+    }
+
+    /** Throws if the job has keys that its source cannot honour. It connects to nothing. */
+    public static void expectValid(Job job) {
+        if (job.mode() == Job.Mode.CDC && !job.from().isDatabase()) {
+            TopicJob.expectValid(job);
         }
     }
 
     /** Gives each consumer all that is committed, side by side. It throws the first failure once all have ended. */
     public static void drain(CdcContext context, Job job, JobReport report) {
+        if (!job.from().isDatabase()) {
+            new TopicJob(context, job).drain(report);
+            return;
+        }
         List<CompletableFuture<Void>> drains = Audience.of(context, job).stream()
                 .map(audience -> CompletableFuture.runAsync(
-                        () -> new Follower(context, job, audience).drain(report), task -> start(audience, task)))
+                        () -> new Follower(context, job, audience).drain(report),
+                        task -> start(audience.label(), task)))
                 .toList();
         try {
             CompletableFuture.allOf(drains.toArray(CompletableFuture[]::new)).join();
@@ -63,8 +82,8 @@ public final class Following {
                 : List.of(job.to());
     }
 
-    private static Thread start(Audience audience, Runnable task) {
-        Thread thread = new Thread(task, "cdc " + audience.label());
+    private static Thread start(String name, Runnable task) {
+        Thread thread = new Thread(task, "cdc " + name);
         thread.setDaemon(true);
         thread.start();
         return thread;

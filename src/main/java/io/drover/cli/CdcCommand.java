@@ -1,9 +1,8 @@
 package io.drover.cli;
 
-import io.drover.service.LocalTimers;
-
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
+import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -13,12 +12,12 @@ import picocli.CommandLine.Option;
         name = "cdc",
         description = "Capture changes with triggers, and take them to a database, Kafka or a route.",
         subcommands = {
-            CdcInstallCommand.class,
+            CdcSetUpCommand.Install.class,
             CdcCommand.Drain.class,
             CdcCommand.Follow.class,
             CdcStatusCommand.class,
             CdcCommand.CutOver.class,
-            CdcInstallCommand.Uninstall.class
+            CdcSetUpCommand.Uninstall.class
         })
 final class CdcCommand {
 

@@ -1,7 +1,5 @@
 package io.drover.cli;
 
-import io.drover.service.Pipeline;
-
 import io.drover.job.ConfigRows;
 import io.drover.job.ConfigTable;
 import io.drover.job.Job;
@@ -9,6 +7,7 @@ import io.drover.job.Project;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
+import io.drover.service.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -20,10 +19,6 @@ final class CheckCommand extends FolderCommand {
     @Override
     public Integer call() {
         Project project = project();
-        int routes;
-        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
-            routes = pipeline.countXmlRoutes();
-        }
         List<Job> jobs = new ArrayList<>(project.jobs());
         List<String> problems = List.of();
         ConfigTable config = project.configTable();
@@ -31,6 +26,11 @@ final class CheckCommand extends FolderCommand {
             ConfigRows.Result rows = ConfigRows.read(project, config.readFile(), "");
             jobs.addAll(rows.jobs());
             problems = rows.problems();
+        }
+        int routes;
+        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
+            routes = pipeline.countXmlRoutes();
+            jobs.forEach(pipeline::check);
         }
         problems.forEach(err()::println);
         if (json) {

@@ -4,26 +4,25 @@ import io.drover.model.DroverException;
 import org.apache.camel.builder.RouteBuilder;
 
 import io.drover.apply.ApplyRoutes;
-import org.apache.camel.CamelContext;
 import io.drover.cdc.CdcRoutes;
-import io.drover.model.ConfigException;
-import io.drover.job.ConfigRows;
-import java.util.function.Consumer;
 import io.drover.copy.CopyRoutes;
-import io.drover.dialect.Failures;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.drover.job.Project;
 import io.drover.copy.RetryRoutes;
-import io.drover.model.Secrets;
-import java.util.function.Supplier;
+import io.drover.dialect.Failures;
+import io.drover.job.ConfigRows;
+import io.drover.job.Project;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.model.ConfigException;
 import io.drover.sync.SyncRoutes;
 import io.drover.table.TableComponent;
-
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.camel.CamelContext;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
+import org.apache.camel.main.SimpleMainShutdownStrategy;
 import org.apache.camel.model.ModelCamelContext;
 
 /** A started Camel context with Drover's routes and a folder's. */
@@ -68,12 +67,15 @@ final class Camel implements AutoCloseable {
             throw new ConfigException(
                     e instanceof BadFile
                             ? Failures.sentence(e)
-                            : "Camel cannot start: " + Failures.firstLine(Failures.root(e)) + ". Correct " + dir.resolve(PROPERTIES) + ".",
+                            : "Camel cannot start: " + Failures.firstLine(Failures.root(e)) + ". Correct "
+                                    + dir.resolve(PROPERTIES) + ".",
                     e);
         }
     }
 
     private void configure(Path dir, int workers) {
+        // Camel's own holds up the end of the process, waiting for a stop that nothing has begun.
+        main.setShutdownStrategy(new SimpleMainShutdownStrategy());
         main.setDefaultPropertyPlaceholderLocation("file:" + dir.resolve(PROPERTIES) + ";optional=true");
         main.configure()
                 .withName("drover")
@@ -89,13 +91,15 @@ final class Camel implements AutoCloseable {
 
             @Override
             public void beforeConfigure(BaseMainSupport support) {
-                noteSecrets(support.getCamelContext());
+                RouteSecrets.noteProperties(support.getCamelContext());
             }
 
             @Override
             public void afterConfigure(BaseMainSupport support) {
                 if (scope == Pipeline.Scope.CHECK) {
+                    // Camel starts the producers even of a route that it does not start, and some connect at once.
                     support.getCamelContext().setAutoStartup(false);
+                    support.getCamelContext().getGlobalEndpointConfiguration().setLazyStartProducer(true);
                 }
             }
         });
@@ -104,8 +108,10 @@ final class Camel implements AutoCloseable {
         main.configure().addRoutesBuilder(new RetryRoutes());
         main.configure().addRoutesBuilder(new SyncRoutes(workers));
         main.configure().addRoutesBuilder(new CdcRoutes(workers));
+        main.configure().addRoutesBuilder(new MigrateRoutes(workers));
         if (scope != Pipeline.Scope.ONE_JOB) {
-            main.configure().addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
+            main.configure()
+                    .addRoutesBuilder(new ConfigTableRoutes(project, databases, rows -> timetable.accept(rows)));
         }
     }
 
@@ -125,7 +131,9 @@ final class Camel implements AutoCloseable {
                         || (!isService && route.id().matches("config-table-(timer|poll)")))) {
             return false;
         }
-        return isService || scope == Pipeline.Scope.FOLLOWING || route.entrance().isPresent();
+        return isService
+                || scope == Pipeline.Scope.FOLLOWING
+                || route.entrance().isPresent();
     }
 
     CamelContext context() {
@@ -153,11 +161,15 @@ final class Camel implements AutoCloseable {
     void offerConnections() {
         for (String name : project.get().connections().keySet()) {
             if (context().getRegistry().lookupByName(name) == null) {
-                main.bind(name, new LazyDataSource(() -> databases.get(project.get().endpoint(name, "a route"))));
+                main.bind(
+                        name,
+                        new LazyDataSource(() -> databases.get(project.get().endpoint(name, "a route"))));
             }
         }
-        Optional.ofNullable(project.get().configTable()).ifPresent(table ->
-                context().getPropertiesComponent().addOverrideProperty("drover.config-table.poll", table.poll()));
+        Optional.ofNullable(project.get().configTable())
+                .ifPresent(table -> context()
+                        .getPropertiesComponent()
+                        .addOverrideProperty("drover.config-table.poll", table.poll()));
     }
 
     void restartConfigTableRoutes() throws InterruptedException {
@@ -167,22 +179,7 @@ final class Camel implements AutoCloseable {
     /** For the routes that are loaded from now on. */
     void reloadProperties() {
         context().getPropertiesComponent().reloadProperties(null);
-        noteSecrets(context());
-    }
-
-    private static void noteSecrets(CamelContext context) {
-        context.getPropertiesComponent().loadProperties().stringPropertyNames().forEach(name -> noteSecret(context, name));
-    }
-
-    /** The name is that in a placeholder. One that has no value is left for Camel to report, if it is used. */
-    static void noteSecret(CamelContext context, String name) {
-        if (Secrets.isSecret(name)) {
-            try {
-                Secrets.add(context.resolvePropertyPlaceholders("{{" + name + "}}"));
-            } catch (IllegalArgumentException e) {
-                LoggerFactory.getLogger(Camel.class).debug("{} has no value", name);
-            }
-        }
+        RouteSecrets.noteProperties(context());
     }
 
     @Override

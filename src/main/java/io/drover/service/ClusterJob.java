@@ -1,6 +1,5 @@
 package io.drover.service;
 
-import java.util.concurrent.CountDownLatch;
 import io.drover.job.Endpoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,30 +11,24 @@ import java.util.Set;
 import io.drover.job.Job;
 import org.quartz.SchedulerException;
 
-/** One job as this replica sees it in the cluster. Only the thread that goes round the jobs changes it. */
+/** One job as this replica sees it in the cluster. Only the thread that goes round the jobs uses it. */
 final class ClusterJob {
 
-    /** An execution that Quartz has given this replica. It lasts until it is ended. */
-    record Hold(String key, String id, CountDownLatch ended) {
-        void end() {
-            ended.countDown();
-        }
-
-        boolean hasEnded() {
-            return ended.getCount() == 0;
-        }
+    /** Where Quartz's store says that a job is. */
+    enum Place {
+        HERE,
+        ELSEWHERE,
+        NOWHERE
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterJob.class);
 
     private final String key;
-    private final Timers.Work work;
 
     private Job job;
+    private Timers.Work work;
     private @Nullable Job timed;
-    private @Nullable Hold hold;
-    private boolean isLeaving;
-    private boolean hasJustLeft;
+    private boolean isHere;
     private boolean wasElsewhere;
     private boolean isCatchingUp;
 
@@ -45,31 +38,19 @@ final class ClusterJob {
         this.work = work;
     }
 
-    void update(Job edited) {
+    void update(Job edited, Timers.Work itsWork) {
         job = edited;
-    }
-
-    /** Whether it counts towards this replica's share. */
-    boolean isKept() {
-        return hold != null && !isLeaving;
-    }
-
-    /** Whether it is on its way to another replica, which the store may not show yet. */
-    boolean isMoving() {
-        return isLeaving || hasJustLeft;
+        work = itsWork;
     }
 
     /** A follower loses nothing by moving. A run is left to end. */
     boolean canMove() {
-        return isKept() && (job.mode() == Job.Mode.CDC || !work.isBusy());
+        return job.mode() == Job.Mode.CDC || !work.isBusy();
     }
 
-    /** The hold ends once the batch in flight is committed. */
-    void leave() {
-        isLeaving = hold != null;
-        if (!runsEverywhere()) {
-            work.release();
-        }
+    /** Whether another replica may begin, once this one has released it. */
+    boolean hasLetGo() {
+        return runsEverywhere() || !work.isBusy();
     }
 
     /** Kafka's consumer group shares such a job's partitions among the replicas. */
@@ -77,46 +58,31 @@ final class ClusterJob {
         return job.from().equals(Endpoint.KAFKA) && job.cron() == null;
     }
 
-    /**
-     * Takes or releases the work, as the store says.
-     *
-     * @param own this replica's execution, if that is the one that counts
-     */
-    void follow(@Nullable Hold own, boolean isHeld, boolean isPaused) {
-        hasJustLeft = isLeaving;
-        if (hold != null && !hold.equals(own)) {
-            LOG.warn("Job {} was given to another replica while this one was silent.", job.name());
-            work.release();
-            forgetHold();
-        } else if (hold != null && isLeaving && (runsEverywhere() || !work.isBusy())) {
-            hold.end();
-            forgetHold();
-        } else if (hold == null && own != null) {
+    /** Takes or releases the work. */
+    void follow(Place place, Set<Requests.Entry> asked) {
+        if (place == Place.HERE && !isHere) {
             LOG.info("This replica has job {}.", job.name());
-            hold = own;
             isCatchingUp = true;
             if (wasElsewhere) {
                 work.inherit();
             }
+        } else if (place != Place.HERE && isHere) {
+            LOG.info("This replica no longer has job {}.", job.name());
+            timed = null;
+            wasElsewhere = true;
         }
-        wasElsewhere |= isHeld && own == null;
-        if (!isPaused && (isKept() || runsEverywhere())) {
+        isHere = place == Place.HERE;
+        wasElsewhere |= place == Place.ELSEWHERE;
+        if ((isHere || runsEverywhere()) && !asked.contains(new Requests.Entry(key, Requests.Kind.PAUSE))) {
             work.take();
         } else {
             work.release();
         }
     }
 
-    private void forgetHold() {
-        hold = null;
-        timed = null;
-        isLeaving = false;
-        wasElsewhere = true;
-    }
-
     /** Only the holder sets the timer, so replicas that have different versions of the folder do not fight over it. */
     void setTimer(ClusterQuartz quartz) throws SchedulerException {
-        if (isKept() && !job.equals(timed)) {
+        if (isHere && !job.equals(timed)) {
             quartz.setCron(key, job.cron());
             timed = job;
         }
@@ -127,7 +93,7 @@ final class ClusterJob {
         isCatchingUp &= job.mode() != Job.Mode.CDC && work.isBusy();
         for (Timers.Request request : Timers.Request.values()) {
             Requests.Entry entry = new Requests.Entry(key, kindOf(request));
-            if (isKept() && !isCatchingUp && asked.contains(entry) && requests.remove(entry)) {
+            if (isHere && !isCatchingUp && asked.contains(entry) && requests.remove(entry)) {
                 work.request(request);
             }
         }
@@ -140,9 +106,12 @@ final class ClusterJob {
         };
     }
 
-    /** For a job that the folder no longer has. Tells whether its work is over. */
-    boolean retire() {
+    /** For a job that the folder no longer has. Its holder clears up after it. */
+    void retire(ClusterQuartz quartz, Requests requests) throws SQLException, SchedulerException {
         work.release();
-        return !work.isBusy();
+        if (isHere) {
+            quartz.setCron(key, null);
+            requests.removeAll(key);
+        }
     }
 }

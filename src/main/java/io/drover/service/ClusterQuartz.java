@@ -32,8 +32,8 @@ import org.quartz.listeners.SchedulerListenerSupport;
 import org.quartz.simpl.SimpleClassLoadHelper;
 
 /**
- * The clustered scheduler, in which each of Drover's jobs is two of Quartz's. The first never runs beside itself, and
- * its execution lasts for as long as a replica has the job. The second fires on the job's cron, on any replica.
+ * The clustered scheduler, in which there are two kinds of job. A hold never runs beside itself, and its execution
+ * lasts for as long as a replica has one of the {@link ClusterUnits}. A timer fires on a job's cron, on any replica.
  */
 final class ClusterQuartz {
     static final String HOLDS = "jobs";
@@ -119,6 +119,11 @@ final class ClusterQuartz {
         } else if (!isFiring && !scheduler.isInStandbyMode()) {
             scheduler.standby();
         }
+    }
+
+    /** Whether an execution is this replica's. The store begins the id of each with that of its scheduler. */
+    boolean isOwn(String execution) {
+        return execution.startsWith(scheduler.getSchedulerInstanceId());
     }
 
     void shutdown() {

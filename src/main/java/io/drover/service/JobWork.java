@@ -1,22 +1,21 @@
 package io.drover.service;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.drover.dialect.Failures;
-import io.drover.cdc.Following;
-import java.util.HashSet;
-import io.drover.job.Job;
 import io.drover.apply.JobReport;
+import io.drover.cdc.Following;
+import io.drover.dialect.Failures;
+import io.drover.job.Job;
+import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import io.drover.job.TableSpec;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs one job in this process, and never beside itself. It lasts through the job's edits. */
 @SuppressWarnings("FutureReturnValueIgnored") // A run's outcome is in its report.
@@ -31,13 +30,14 @@ final class JobWork implements Timers.Work {
     private record Run(Job job, boolean onlyIfChanged, boolean isRetry, JobReport report) {}
 
     private final Pipeline pipeline;
+    private final Precedence precedence;
     private final Chronicle chronicle;
 
     /** The entries that have yet to run once: being new or changed, or having been cut short. */
     private final Set<TableSpec> owed = new HashSet<>();
 
     private Job job;
-    private Executor queue = Runnable::run;
+    private Turns turns;
     private boolean onlyIfChanged = true;
     private boolean isTaken;
     private boolean isRetired;
@@ -47,7 +47,9 @@ final class JobWork implements Timers.Work {
     private boolean isEndingFollowers;
     private boolean isRetryAsked;
 
-    JobWork(Pipeline pipeline, Job job, Chronicle chronicle) {
+    JobWork(Pipeline pipeline, Precedence precedence, Job job, Chronicle chronicle) {
+        this.precedence = precedence;
+        this.turns = new Turns(precedence);
         this.pipeline = pipeline;
         this.job = job;
         this.chronicle = chronicle;
@@ -66,13 +68,14 @@ final class JobWork implements Timers.Work {
      *
      * @param isNew whether the timetable did not have it before
      * @param asksTarget whether the target's state says which of its new entries must run
-     * @param turns where its first run waits for those of the jobs before it
+     * @param queue where its first run waits for those of the jobs before it
      */
-    synchronized void update(Job edited, boolean isNew, boolean asksTarget, Executor turns) {
-        boolean isSameWork = !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
+    synchronized void update(Job edited, boolean isNew, boolean asksTarget, Turns queue) {
+        boolean isSameWork =
+                !isNew && edited.withTables(job.tables()).withCron(job.cron()).equals(job);
         List<TableSpec> done = isSameWork ? job.tables() : List.of();
         job = edited;
-        queue = turns;
+        turns = queue;
         onlyIfChanged = asksTarget;
         pauseSeconds = FIRST_PAUSE_SECONDS;
         edited.tables().stream().filter(table -> !done.contains(table)).forEach(owed::add);
@@ -135,12 +138,10 @@ final class JobWork implements Timers.Work {
         }
     }
 
-    /** What has failed need not sit out its pause once a route has been edited. */
-    synchronized void tryAgainIfFailing() {
-        if (chronicle.isFailing()) {
-            endFollowers();
-            advance();
-        }
+    /** Starts its followers anew, or the run that it is owed, without waiting out a pause. */
+    synchronized void restart() {
+        endFollowers();
+        advance();
     }
 
     @Override
@@ -169,13 +170,22 @@ final class JobWork implements Timers.Work {
             return;
         }
         if (job.mode() == Job.Mode.CDC) {
-            chronicle.forgetReports();
-            following = new Following(pipeline.cdc(), job, chronicle::newWatcher);
+            follow();
         } else if (isRetryAsked) {
             isRetryAsked = false;
             begin(job, false, true);
         } else if (!owed.isEmpty()) {
-            queue.execute(() -> beginOwed().ifPresent(CompletableFuture::join));
+            turns.add(job, () -> beginOwed().ifPresent(CompletableFuture::join));
+        }
+    }
+
+    private void follow() {
+        chronicle.forgetReports();
+        try {
+            following = new Following(pipeline.cdc(), pipeline.routed(job), chronicle::newWatcher);
+        } catch (DroverException e) {
+            LOG.warn(Failures.sentence(e));
+            chronicle.newWatcher().failed(Failures.sentence(e));
         }
     }
 
@@ -192,7 +202,8 @@ final class JobWork implements Timers.Work {
         Set<TableSpec> paying = isRetry ? Set.of() : Set.copyOf(owed);
         owed.removeAll(paying);
         run = begun;
-        chronicle.began(begun.report(), isRetry || part.tables().size() < job.tables().size());
+        chronicle.began(
+                begun.report(), isRetry || part.tables().size() < job.tables().size());
         return CompletableFuture.runAsync(() -> perform(begun, paying), Background.thread("job " + part.name()));
     }
 
@@ -202,7 +213,7 @@ final class JobWork implements Timers.Work {
             if (begun.isRetry()) {
                 pipeline.retryRejects(begun.job(), report);
             } else {
-                pipeline.run(begun.job(), begun.onlyIfChanged(), report);
+                precedence.run(begun.job(), report, () -> pipeline.run(begun.job(), begun.onlyIfChanged(), report));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             report.fail(Failures.sentence(e));
@@ -241,7 +252,9 @@ final class JobWork implements Timers.Work {
             if (!ending.stop(TIME_TO_END_A_PASS)) {
                 chronicle.reports().forEach(JobReport::stop);
                 if (!ending.stop(TIME_TO_END_A_BATCH)) {
-                    LOG.warn("Job {} is still waiting for a database, and keeps its tables until that answers.", job().name());
+                    LOG.warn(
+                            "Job {} is still waiting for a database, and keeps its tables until that answers.",
+                            job().name());
                 }
             }
         } catch (InterruptedException e) {

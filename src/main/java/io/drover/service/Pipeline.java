@@ -11,38 +11,36 @@ import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.cdc.CdcContext;
-import io.drover.cdc.CdcRoutes;
 import io.drover.cdc.Cutover;
 import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
-import io.drover.job.ConfigTable;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.job.TableSpec;
+import io.drover.job.Via;
+import io.drover.migrate.MigrateRoutes;
+import io.drover.migrate.MigrateRun;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.sync.DigestCache;
 import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
-import io.drover.table.TableComponent;
+import io.drover.transform.Script;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
-import org.apache.camel.builder.NoErrorHandlerBuilder;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.main.Main;
-import org.apache.camel.model.OnExceptionDefinition;
-import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The Camel context that commands and the service share. It starts while the databases are being reached. */
 public final class Pipeline implements AutoCloseable {
@@ -66,6 +64,8 @@ public final class Pipeline implements AutoCloseable {
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
+        // If two threads meet in setting up the log, it prints a warning of its own.
+        LoggerFactory.getILoggerFactory();
         this.project = project;
         this.databases = new Databases(scope == Scope.SERVICE && project.state() != null
                 ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
@@ -95,6 +95,32 @@ public final class Pipeline implements AutoCloseable {
         project = edited;
     }
 
+    /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
+    static void expectValid(Job job) {
+        Following.expectValid(job);
+        job.tables().stream()
+                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
+                .forEach(Script::of);
+    }
+
+    /** Also throws if it names a route that the folder does not have. */
+    public void check(Job job) {
+        expectValid(job);
+        for (TableSpec table : job.tables()) {
+            Stream.concat(
+                            Stream.ofNullable(table.mapping().via()).map(Via::uri),
+                            Stream.ofNullable(table.sync().fanOut()))
+                    .forEach(uri -> expectRoute(job, uri));
+        }
+    }
+
+    private void expectRoute(Job job, String uri) {
+        if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
+            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
+                    + " names: add one to the routes folder.");
+        }
+    }
+
     /** How many XML routes there are. It throws if one cannot be built. */
     public int countXmlRoutes() {
         return camel().routes().size();
@@ -103,7 +129,10 @@ public final class Pipeline implements AutoCloseable {
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
     public void run(Job job, boolean onlyIfChanged, JobReport report) {
         if (job.mode() == Job.Mode.CDC) {
-            reporting(report, () -> Following.drain(cdc(), job, report));
+            reporting(report, () -> Following.drain(cdc(), routed(job), report));
+            return;
+        } else if (job.mode() == Job.Mode.MIGRATE) {
+            send(job, onlyIfChanged, report, run -> request(MigrateRoutes.MIGRATE, migration(run, true)));
             return;
         }
         Predicate<TableSpec> isCompared = table -> job.mode() != Job.Mode.COPY || table.load() == TableSpec.Load.UPSERT;
@@ -127,7 +156,37 @@ public final class Pipeline implements AutoCloseable {
 
     /** Compares a job's tables, whatever its mode. The script is as in {@link SyncRun}. */
     public void compare(Job job, SyncRun.Purpose purpose, @Nullable PrintWriter script, JobReport report) {
-        send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        if (job.mode() != Job.Mode.MIGRATE) {
+            send(job, false, report, run -> request(SyncRoutes.SYNC, new SyncRun(run, purpose, script, null)));
+        } else if (script == null) {
+            send(job, false, report, run -> request(MigrateRoutes.MIGRATE, migration(run, purpose.writes())));
+        } else {
+            throw new ConfigException("The job " + job.name()
+                    + " is a migration, which only a run can mend, as it gives ids: leave out --sql.");
+        }
+    }
+
+    /** A job with its connections, for work that writes nothing and has no report. */
+    public MigrateRun rehearsal(Job job) {
+        Databases.Pair ends = databases.of(job);
+        return migration(
+                new JobRun(routed(job), ends.source(), ends.target(), false, new JobReport(job.name())), false);
+    }
+
+    private MigrateRun migration(JobRun run, boolean writes) {
+        return new MigrateRun(run, writes, project.jobs(), databases::get);
+    }
+
+    /** The job, able to send rows via the folder's routes. */
+    Job routed(Job job) {
+        return job.sendingBy((uri, table, rows) -> {
+            expectRoute(job, uri);
+            try {
+                return request(uri, rows, Map.of("DroverTable", table));
+            } catch (DroverException e) {
+                throw new DroverException("The route " + uri + " failed: " + Failures.sentence(e), e);
+            }
+        });
     }
 
     public CdcContext cdc() {
@@ -136,6 +195,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** Throws if a job's source answers, and has no triggers for it. */
     public void expectCapture(Job job) {
+        Following.expectValid(job);
         if (job.from().isDatabase()) {
             reporting(new JobReport(job.name()), () -> Following.expectInstalled(job, databases.get(job.from())));
         }
@@ -144,7 +204,7 @@ public final class Pipeline implements AutoCloseable {
     public void cutOver(Job job, boolean reverse, JobReport report) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            new Cutover(cdc(), new JobRun(job, ends.source(), ends.target(), false, report)).run(reverse);
+            new Cutover(cdc(), new JobRun(routed(job), ends.source(), ends.target(), false, report)).run(reverse);
         });
     }
 
@@ -170,7 +230,7 @@ public final class Pipeline implements AutoCloseable {
     private void send(Job job, boolean onlyIfChanged, JobReport report, Consumer<JobRun> route) {
         reporting(report, () -> {
             Databases.Pair ends = databases.of(job);
-            route.accept(new JobRun(job, ends.source(), ends.target(), onlyIfChanged, report));
+            route.accept(new JobRun(routed(job), ends.source(), ends.target(), onlyIfChanged, report));
         });
     }
 
@@ -187,10 +247,16 @@ public final class Pipeline implements AutoCloseable {
     }
 
     Object request(String uri, Object body) {
+        return request(uri, body, Map.of());
+    }
+
+    private Object request(String uri, Object body, Map<String, Object> headers) {
         ProducerTemplate template = context().createProducerTemplate(1);
         try {
-            Exchange result =
-                    template.send(uri, exchange -> exchange.getMessage().setBody(body));
+            Exchange result = template.send(uri, exchange -> {
+                exchange.getMessage().setBody(body);
+                headers.forEach(exchange.getMessage()::setHeader);
+            });
             if (result.getException() instanceof DroverException failure) {
                 throw failure;
             } else if (result.getException() != null) {

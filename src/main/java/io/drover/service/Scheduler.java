@@ -1,28 +1,23 @@
 package io.drover.service;
 
-import java.util.Collections;
+import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
+import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.job.Project;
 import io.drover.model.DroverException;
 import java.time.Duration;
-import io.drover.job.Endpoint;
-import io.drover.dialect.Failures;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.drover.job.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import io.drover.job.Project;
 import java.util.Set;
 import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The service's timetable: the jobs of {@code drover.yaml} and of the config table, as each now is. */
 final class Scheduler implements AutoCloseable {
@@ -34,6 +29,7 @@ final class Scheduler implements AutoCloseable {
 
     private final Pipeline pipeline;
     private final Timers timers;
+    private final Precedence precedence;
     private final Chronicle.Listener listener;
 
     /** Also those that were removed and are still ending, so that a job that comes back does not run beside itself. */
@@ -50,6 +46,7 @@ final class Scheduler implements AutoCloseable {
     Scheduler(Pipeline pipeline, Timers timers, Chronicle.Listener listener) {
         this.pipeline = pipeline;
         this.timers = timers;
+        this.precedence = new Precedence(pipeline.databases());
         this.listener = listener;
     }
 
@@ -93,8 +90,13 @@ final class Scheduler implements AutoCloseable {
                 entry.work().release();
             }
         });
-        // The jobs of one edit first run one at a time, in the order in which they are written.
-        Executor turns = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> Background.daemon("first runs", task));
+        if (!List.copyOf(jobs.values())
+                .equals(before.values().stream()
+                        .map(entry -> entry.work().job())
+                        .toList())) {
+            precedence.arrangeLater(List.copyOf(jobs.values()));
+        }
+        Turns turns = new Turns(precedence);
         Map<String, Entry> next = new LinkedHashMap<>();
         Map<String, String> faults = new HashMap<>(badTimers);
         faults.keySet().retainAll(jobs.keySet());
@@ -109,10 +111,11 @@ final class Scheduler implements AutoCloseable {
         });
         listed = Collections.unmodifiableMap(next);
         badTimers = faults;
+        turns.open();
     }
 
     private Entry entryFor(Job job) {
-        JobWork work = new JobWork(pipeline, job, new Chronicle(job.name(), listener));
+        JobWork work = new JobWork(pipeline, precedence, job, new Chronicle(job.name(), listener));
         return new Entry(work, new JobGauge(work, pipeline.databases()));
     }
 
@@ -129,11 +132,17 @@ final class Scheduler implements AutoCloseable {
 
     /** Forgets the jobs that are gone, and closes the pools that only they, or former versions, used. */
     synchronized void tidy() {
-        all.entrySet().removeIf(entry -> !listed.containsKey(entry.getKey()) && !entry.getValue().work().isBusy());
+        all.entrySet()
+                .removeIf(entry -> !listed.containsKey(entry.getKey())
+                        && !entry.getValue().work().isBusy());
         Project project = pipeline.project();
-        if (written.equals(project.jobs()) && all.values().stream().noneMatch(entry -> entry.work().isEnding())) {
+        if (written.equals(project.jobs())
+                && all.values().stream().noneMatch(entry -> entry.work().isEnding())) {
             Set<Endpoint> used = new HashSet<>(project.connections().values());
-            all.values().stream().map(entry -> entry.work().job()).flatMap(job -> job.endpoints().stream()).forEach(used::add);
+            all.values().stream()
+                    .map(entry -> entry.work().job())
+                    .flatMap(job -> job.endpoints().stream())
+                    .forEach(used::add);
             pipeline.databases().retainOnly(used);
         }
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -50,6 +51,7 @@ public final class Flagging {
     private final Rejecter rejecter;
     private final boolean compares;
     private final Encoder encoder = new Encoder();
+    private final List<@Nullable Object[]> skipped = new ArrayList<>();
 
     /** Unless it compares, it reads only the target's keys, and takes each row that is there for changed. */
     public Flagging(Pairing pairing, boolean compares, Rejecter rejecter) {
@@ -67,6 +69,7 @@ public final class Flagging {
     public List<Difference> flag(List<@Nullable Object[]> rows, List<@Nullable Object[]> gone) throws SQLException {
         Map<Identity, Wanted> wanted = new TreeMap<>();
         @Nullable Object[] asNew = pairing.mapper().template(Flag.NEW);
+        pairing.mapper().prepare(rows);
         for (@Nullable Object[] row : rows) {
             Wanted it = new Wanted(row, asNew.clone());
             if (fits(it, it.changed)) {
@@ -74,8 +77,10 @@ public final class Flagging {
             }
         }
         addGone(gone, wanted);
+        // No comparison follows a captured change, to find that a row which is now left out was there.
+        addGone(pairing.plan().spec().isLive() ? skipped : List.of(), wanted);
         find(pairing.liveTarget(), wanted, it -> it.copies > 0 || pairing.deletesAnyLiveRow(), false);
-        if (!gone.isEmpty()
+        if ((!gone.isEmpty() || !skipped.isEmpty())
                 && !pairing.deletesAnyLiveRow()
                 && !pairing.plan().spec().keepsExtraRows()) {
             find(pairing.target(), wanted, it -> it.copies == 0, false);
@@ -100,6 +105,40 @@ public final class Flagging {
                 .forEach(it -> add(differences, it, Flag.DELETED, Op.DELETE, List.of()));
     }
 
+    /** Adds a delete for each of these keys, whether or not the target has it. */
+    public void deleteUnseen(List<@Nullable Object[]> keys, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.DELETED);
+        ValueFitter.Changes none = new ValueFitter.Changes();
+        for (@Nullable Object[] row : keys) {
+            @Nullable Object[] values = template.clone();
+            if (pairing.mapKey(row, values)) {
+                differences.add(
+                        Difference.of(Flag.DELETED, row, new Change(differences.size(), Op.DELETE, values), none));
+            }
+        }
+    }
+
+    /** Adds an insert or an update for each of these rows, as the caller says by its position. */
+    public void writeUnseen(List<@Nullable Object[]> rows, IntPredicate isNew, List<Difference> differences) {
+        @Nullable Object[] template = pairing.mapper().template(Flag.NEW);
+        pairing.mapper().prepare(rows);
+        for (int i = 0; i < rows.size(); i++) {
+            @Nullable Object[] row = rows.get(i);
+            @Nullable Object[] values = template.clone();
+            ValueFitter.Changes changed = new ValueFitter.Changes();
+            RowMapper.Fault fault = pairing.mapper().fill(values, row, changed);
+            if (accepts(row, fault)) {
+                Change change = new Change(differences.size(), isNew.test(i) ? Op.INSERT : Op.UPDATE, values);
+                differences.add(Difference.of(isNew.test(i) ? Flag.NEW : Flag.CHANGED, row, change, changed));
+            }
+        }
+    }
+
+    /** How many of the rows that it was given the job's script or route has left out. */
+    public int skipped() {
+        return skipped.size();
+    }
+
     private void addGone(List<@Nullable Object[]> gone, Map<Identity, Wanted> wanted) {
         @Nullable Object[] asDeleted = pairing.mapper().template(Flag.DELETED);
         for (@Nullable Object[] row : gone) {
@@ -115,8 +154,14 @@ public final class Flagging {
         if (fault == null && !pairing.hasWholeKey(it.values)) {
             fault = new RowMapper.Fault(Comparison.names(pairing.target().key()), "the key is NULL at the target");
         }
-        if (fault != null) {
-            rejecter.reject(it.row, fault.column(), fault.cause());
+        return accepts(it.row, fault);
+    }
+
+    private boolean accepts(@Nullable Object[] row, RowMapper.@Nullable Fault fault) {
+        if (fault != null && fault.isSkip()) {
+            skipped.add(row);
+        } else if (fault != null) {
+            rejecter.reject(row, fault.column(), fault.cause());
         }
         return fault == null;
     }
