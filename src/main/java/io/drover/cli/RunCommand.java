@@ -76,7 +76,7 @@ final class RunCommand extends FolderCommand {
 
     private static Timers timers(Pipeline pipeline) {
         Endpoint state = pipeline.project().state();
-        return state == null ? new LocalTimers(pipeline) : new ClusterTimers(pipeline, state);
+        return state == null ? new LocalTimers(pipeline) : new ClusterTimers(pipeline.databases(), state);
     }
 
     private List<Companion> companions(Project project) {

@@ -40,6 +40,7 @@ final class ClusterShare {
     private final Database store;
     private final Requests requests;
     private final Runnable wake;
+    private final ClusterQuota quota = new ClusterQuota();
     private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
     private final Map<String, ClusterJob> jobs = new HashMap<>();
 
@@ -97,7 +98,7 @@ final class ClusterShare {
         }
         Set<String> free = new HashSet<>(units.keySet());
         free.removeAll(holders.keySet());
-        balance(kept, (units.size() + replicas - 1) / replicas, !free.isEmpty());
+        balance(kept, quota.of(units.size(), replicas, !free.isEmpty(), System.nanoTime()), !free.isEmpty());
         follow(units, kept.keySet(), holders, asked);
         given.stream()
                 .filter(hold -> leaving.contains(hold.id()))

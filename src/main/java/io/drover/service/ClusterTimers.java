@@ -33,11 +33,12 @@ import org.quartz.SchedulerException;
  */
 public final class ClusterTimers implements Timers {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterTimers.class);
-    private static final Duration PERIOD = Duration.ofMillis(Long.getLong("drover.cluster.millis", 1_000));
+    private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration LONGEST_CLOSE = Duration.ofSeconds(5);
 
     private final Endpoint state;
     private final String replica;
+    private final Duration period;
 
     /** A pool of its own, which no edit of the folder closes. */
     private final Databases pool;
@@ -56,15 +57,20 @@ public final class ClusterTimers implements Timers {
     private volatile Optional<String> problem = Optional.empty();
 
     /** It connects in the background, and takes no job until it has. */
+    public ClusterTimers(Databases databases, Endpoint state) {
+        this(databases, state, PERIOD);
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // They end with their executors, and report their own failures.
-    public ClusterTimers(Pipeline pipeline, Endpoint state) {
-        long number = pipeline.databases().replica().orElseThrow();
+    ClusterTimers(Databases databases, Endpoint state, Duration period) {
+        long number = databases.replica().orElseThrow();
+        this.period = period;
         this.state = state;
         this.replica = Long.toString(number);
         this.pool = new Databases(OptionalLong.of(number));
-        this.watch = new ClusterWatch(pipeline, replica, this::endpoints);
-        rounds.scheduleWithFixedDelay(this::round, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
-        looks.scheduleWithFixedDelay(this::look, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+        this.watch = new ClusterWatch(databases, replica, this::endpoints);
+        rounds.scheduleWithFixedDelay(this::round, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+        looks.scheduleWithFixedDelay(this::look, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private Set<Endpoint> endpoints() {
@@ -89,6 +95,10 @@ public final class ClusterTimers implements Timers {
 
     private void round() {
         isRoundDue.set(false);
+        if (share == null && listed.isEmpty()) {
+            // It would count as a replica, and take none of its share.
+            return;
+        }
         try {
             ClusterShare joined = share == null ? join() : share;
             joined.round(Map.copyOf(listed), readRequests(), watch.replicas());
@@ -107,7 +117,7 @@ public final class ClusterTimers implements Timers {
     private ClusterShare join() throws SQLException, SchedulerException {
         Database store = pool.get(state);
         new QuartzTables(store).createIfMissing();
-        ClusterShare joined = new ClusterShare(store, replica, PERIOD, this::wake, this::tick);
+        ClusterShare joined = new ClusterShare(store, replica, period, this::wake, this::tick);
         share = joined;
         LOG.info("This is replica {} of those that share their jobs through {}.", replica, state.label());
         return joined;

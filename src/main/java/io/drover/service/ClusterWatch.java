@@ -30,7 +30,7 @@ final class ClusterWatch {
 
     private record Peer(long checkIn, Duration silence) {}
 
-    private final Pipeline pipeline;
+    private final Databases databases;
     private final String self;
     private final Supplier<Set<Endpoint>> endpoints;
     private final Map<String, Peer> peers = new HashMap<>();
@@ -38,8 +38,8 @@ final class ClusterWatch {
     private long lookedAtNanos = System.nanoTime();
     private volatile int replicas = 1;
 
-    ClusterWatch(Pipeline pipeline, String self, Supplier<Set<Endpoint>> endpoints) {
-        this.pipeline = pipeline;
+    ClusterWatch(Databases databases, String self, Supplier<Set<Endpoint>> endpoints) {
+        this.databases = databases;
         this.self = self;
         this.endpoints = endpoints;
     }
@@ -68,7 +68,7 @@ final class ClusterWatch {
 
     private void evict(String replica, Endpoint endpoint) {
         try {
-            int ended = pipeline.databases().get(endpoint).evict(Long.parseLong(replica));
+            int ended = databases.get(endpoint).evict(Long.parseLong(replica));
             if (ended > 0) {
                 LOG.warn("Replica {} has gone silent, so its sessions in {} were ended ({}).", replica, endpoint.label(), ended);
             }

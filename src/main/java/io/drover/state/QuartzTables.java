@@ -27,6 +27,9 @@ public final class QuartzTables {
     /** The scripts also drop what is there, and choose a database. */
     private static final Pattern CREATION = Pattern.compile("(?is)CREATE\\s.*|ALTER TABLE\\s.*\\bADD\\b.*");
 
+    /** The tables go into the default schema, and are empty when they get their keys. */
+    private static final Pattern NEEDLESS = Pattern.compile("\\[dbo]\\.|WITH NOCHECK");
+
     /** A job that Quartz has started on a replica, and that has not ended. */
     public record Execution(String job, String id) {}
 
@@ -45,7 +48,7 @@ public final class QuartzTables {
         }
     }
 
-    static List<String> statementsOf(String script) {
+    private static List<String> statementsOf(String script) {
         String resource = "impl/jdbcjobstore/tables_" + script + ".sql";
         try (InputStream in = Objects.requireNonNull(Scheduler.class.getResourceAsStream(resource), resource)) {
             String text = new String(in.readAllBytes(), StandardCharsets.UTF_8);
@@ -53,7 +56,7 @@ public final class QuartzTables {
                     .splitAsStream(COMMENT.matcher(text).replaceAll(""))
                     .map(String::strip)
                     .filter(CREATION.asMatchPredicate())
-                    .map(statement -> statement.replace("[dbo].", "").replaceAll("(?i)QRTZ_", PREFIX))
+                    .map(statement -> NEEDLESS.matcher(statement).replaceAll("").replaceAll("(?i)QRTZ_", PREFIX))
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -89,6 +89,7 @@ class ClusterTest extends EndToEnd {
         change("UPDATE %s SET v = 3", "DELETE FROM %s WHERE id = 1", "INSERT INTO %s VALUES (100, 3)");
         await("the survivor to have every job", () -> survivor.held().size() == JOBS);
         awaitExactTargets();
+        await("the end of its sessions", () -> survivor.process().output().contains("so its sessions in new were ended"));
 
         frozen.proxy().release();
         frozen.process().signal("CONT");

@@ -114,6 +114,20 @@ class ShardTest extends EndToEnd {
         assertThat(Inspect.rows(target, "sale")).isEqualTo(Inspect.rows(source, "sale"));
     }
 
+    @Test
+    void thePublisherCountsTheRejectsOfAllShards() {
+        prepare(TestServer.POSTGRES);
+        target.execute("CREATE TABLE sale (id int PRIMARY KEY CHECK (id % 300 <> 1), customer_id int, v int)");
+        copy("--tables", "sale", "--shard", "1/2").expect(3);
+        assertThat(Inspect.rows(target, "sale")).isEmpty();
+
+        JsonNode last = copy("--tables", "sale", "--shard", "0/2", "--json").expect(3).json();
+
+        assertThat(last.get("jobs", 0, "tables", 0, "rejected").number()).isEqualTo(10);
+        assertThat(target.row("SELECT COUNT(*) FROM drover_reject")).isEqualTo("10");
+        assertThat(target.row("SELECT COUNT(*) FROM sale")).isEqualTo("2980");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"3/3", "0/0", "1", "a/b", "$(JOB_COMPLETION_INDEX)/3"})
     void aBadShardIsExplained(String shard) {

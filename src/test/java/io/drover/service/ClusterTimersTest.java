@@ -1,5 +1,8 @@
 package io.drover.service;
 
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
 import io.drover.testing.Await;
 import java.sql.Connection;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,12 +33,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The timers of two replicas in one process, on each engine's store. */
 @SuppressWarnings("NullAway.Init")
 class ClusterTimersTest {
+    private static final Duration PERIOD = Duration.ofMillis(100);
 
     /** Work that does nothing but remember. */
     private static final class Noted implements Timers.Work {
         final List<Timers.Request> requests = new CopyOnWriteArrayList<>();
         volatile boolean isTaken;
         volatile boolean isInherited;
+        volatile boolean wasReleased;
 
         @Override
         public void take() {
@@ -50,6 +55,7 @@ class ClusterTimersTest {
         @Override
         public void release() {
             isTaken = false;
+            wasReleased = true;
         }
 
         @Override
@@ -75,14 +81,15 @@ class ClusterTimersTest {
             Endpoint store = Objects.requireNonNull(project.state());
             Noted first = new Noted();
             Noted second = new Noted();
-            try (Pipeline one = new Pipeline(project, Pipeline.Scope.SERVICE, 1);
-                    Pipeline other = new Pipeline(project, Pipeline.Scope.SERVICE, 1)) {
+            try (Databases one = new Databases(OptionalLong.of(newReplica()));
+                    Databases other = new Databases(OptionalLong.of(newReplica()))) {
                 ClusterTimers bystander;
-                try (ClusterTimers holder = new ClusterTimers(one, store)) {
+                try (ClusterTimers holder = new ClusterTimers(one, store, PERIOD)) {
                     holder.set(job, first);
                     Await.until(() -> "the job: " + holder.problem(), () -> first.isTaken);
-                    bystander = new ClusterTimers(other, store);
+                    bystander = new ClusterTimers(other, store, PERIOD);
                     bystander.set(job, second);
+                    Await.until("the second replica to see the job", () -> second.wasReleased);
 
                     bystander.request(job.name(), Timers.Request.RUN);
                     Await.until("the request", () -> !first.requests.isEmpty());
@@ -124,12 +131,12 @@ class ClusterTimersTest {
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB", "MYSQL", "ORACLE"})
     void evictionEndsTheSessionsOfOneReplicaAlone(TestServer server) throws SQLException {
-        long number = new Random().nextLong(1, Long.MAX_VALUE - 1);
+        long number = newReplica();
         try (Scratch state = server.scratch();
                 Database silent = Database.open("silent", state.url(), null, null, OptionalLong.of(number));
                 Database alive = Database.open("alive", state.url(), null, null, OptionalLong.of(number + 1));
-                Connection doomed = silent.session();
                 Connection spared = alive.session()) {
+            Connection doomed = silent.session();
             state.execute("CREATE TABLE item (v int)");
 
             assertThat(alive.evict(number)).isPositive();
@@ -137,6 +144,10 @@ class ClusterTimersTest {
             Await.until("the session to end", () -> !isValid(doomed));
             assertThat(Sql.update(spared, "INSERT INTO item VALUES (1)")).isOne();
         }
+    }
+
+    private static long newReplica() {
+        return new Random().nextLong(1, Long.MAX_VALUE - 1);
     }
 
     private static boolean isValid(Connection session) {
@@ -159,6 +170,16 @@ class ClusterTimersTest {
 
             assertThat(units.get(0)).isEqualTo(units.get(1)).isNotEqualTo(units.get(2));
         }
+    }
+
+    @Test
+    void aReplicaTakesMoreThanItsShareWhileNoOtherTakesTheRest() {
+        ClusterQuota quota = new ClusterQuota();
+
+        assertThat(quota.of(20, 3, true, 0)).isEqualTo(7);
+        assertThat(quota.of(20, 3, true, TimeUnit.SECONDS.toNanos(16))).isEqualTo(20);
+        assertThat(quota.of(20, 3, false, TimeUnit.SECONDS.toNanos(17))).isEqualTo(20);
+        assertThat(quota.of(20, 3, false, TimeUnit.SECONDS.toNanos(90))).isEqualTo(7);
     }
 
     private Project project(Scratch state, String jobs) {
