@@ -18,6 +18,7 @@ import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
+import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,7 @@ final class RunCommand extends FolderCommand {
 
     private int runOnce(Pipeline pipeline) throws SQLException {
         ConfigRows.Result found = jobs(pipeline, names);
+        Script.check(found.jobs());
         Precedence precedence = new Precedence(pipeline.databases());
         List<Job> jobs = precedence.arrange(found.jobs());
         int status = preview != null

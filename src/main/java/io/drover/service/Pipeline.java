@@ -34,6 +34,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
@@ -98,9 +99,7 @@ public final class Pipeline implements AutoCloseable {
     /** Throws if the job has a fault that reading it does not show. It connects to nothing. */
     static void expectValid(Job job) {
         Following.expectValid(job);
-        job.tables().stream()
-                .flatMap(table -> Stream.ofNullable(table.mapping().script()))
-                .forEach(Script::of);
+        Script.check(List.of(job));
     }
 
     /** Also throws if it names a route that the folder does not have. */
@@ -110,13 +109,13 @@ public final class Pipeline implements AutoCloseable {
             Stream.concat(
                             Stream.ofNullable(table.mapping().via()).map(Via::uri),
                             Stream.ofNullable(table.sync().fanOut()))
-                    .forEach(uri -> expectRoute(job, uri));
+                    .forEach(uri -> expectRoute(job, uri, ConfigException::new));
         }
     }
 
-    private void expectRoute(Job job, String uri) {
+    private void expectRoute(Job job, String uri, Function<String, DroverException> failure) {
         if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
-            throw new ConfigException("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
+            throw failure.apply("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
                     + " names: add one to the routes folder.");
         }
     }
@@ -180,7 +179,7 @@ public final class Pipeline implements AutoCloseable {
     /** The job, able to send rows via the folder's routes. */
     Job routed(Job job) {
         return job.sendingBy((uri, table, rows) -> {
-            expectRoute(job, uri);
+            expectRoute(job, uri, DroverException::new);
             try {
                 return request(uri, rows, Map.of("DroverTable", table));
             } catch (DroverException e) {
