@@ -1,22 +1,5 @@
 package io.drover;
 
-import io.drover.testing.Drover;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.drover.job.Project;
-import java.util.Properties;
-import io.drover.testing.Scratch;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,13 +8,29 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import io.drover.job.Project;
+import io.drover.testing.Drover;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.kustomize.v1beta1.Kustomization;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
-import io.fabric8.kubernetes.api.model.Service;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -42,18 +41,32 @@ class DeploymentFilesTest {
     private static final Path K8S = Path.of("k8s");
 
     /** The Kubernetes model would otherwise keep an unknown field as an "additional property". */
-    private static final ObjectMapper STRICT = new ObjectMapper().setAnnotationIntrospector(new JacksonAnnotationIntrospector() {
-        @Override
-        public Boolean hasAnySetter(Annotated member) {
-            return false;
-        }
-    });
+    private static final ObjectMapper STRICT = new ObjectMapper()
+            .setAnnotationIntrospector(new JacksonAnnotationIntrospector() {
+                @Override
+                public Boolean hasAnySetter(Annotated member) {
+                    return false;
+                }
+            });
 
     /** The part of the Compose Specification that the file uses. */
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-    record ComposeService(String build, String image, String pullPolicy, boolean readOnly, List<String> tmpfs, List<String> capDrop,
-            List<String> securityOpt, List<String> volumes, Map<String, String> environment, List<String> entrypoint, List<String> command,
-            List<String> ports, String stopGracePeriod, HealthCheck healthcheck, Map<String, Dependency> dependsOn) {}
+    record ComposeService(
+            String build,
+            String image,
+            String pullPolicy,
+            boolean readOnly,
+            List<String> tmpfs,
+            List<String> capDrop,
+            List<String> securityOpt,
+            List<String> volumes,
+            Map<String, String> environment,
+            List<String> entrypoint,
+            List<String> command,
+            List<String> ports,
+            String stopGracePeriod,
+            HealthCheck healthcheck,
+            Map<String, Dependency> dependsOn) {}
 
     record HealthCheck(List<String> test, String interval, int retries) {}
 
@@ -64,9 +77,11 @@ class DeploymentFilesTest {
 
     @Test
     void anUnknownFieldIsRefused() throws IOException {
-        Object misspelt = yaml(Files.readString(K8S.resolve("deployment.yaml")).replace("readOnlyRootFilesystem", "readOnlyRoot"));
+        Object misspelt = yaml(
+                Files.readString(K8S.resolve("deployment.yaml")).replace("readOnlyRootFilesystem", "readOnlyRoot"));
 
-        assertThatThrownBy(() -> STRICT.convertValue(misspelt, Deployment.class)).hasMessageContaining("Unrecognized field \"readOnlyRoot\"");
+        assertThatThrownBy(() -> STRICT.convertValue(misspelt, Deployment.class))
+                .hasMessageContaining("Unrecognized field \"readOnlyRoot\"");
     }
 
     @Test
@@ -80,11 +95,15 @@ class DeploymentFilesTest {
                 .containsExactlyInAnyOrder("deployment.yaml", "service.yaml", "disruption-budget.yaml");
         assertThat(template.getMetadata().getLabels())
                 .isEqualTo(service.getSelector())
-                .isEqualTo(manifest("disruption-budget.yaml", PodDisruptionBudget.class).getSpec().getSelector().getMatchLabels());
+                .isEqualTo(manifest("disruption-budget.yaml", PodDisruptionBudget.class)
+                        .getSpec()
+                        .getSelector()
+                        .getMatchLabels());
         assertThat(service.getPorts().get(0).getTargetPort().getStrVal()).isEqualTo(port.getName());
         assertThat(container.getArgs()).containsSequence("--console", "0.0.0.0:" + port.getContainerPort());
         assertThat(Stream.of(container.getStartupProbe(), container.getLivenessProbe(), container.getReadinessProbe())
-                        .map(probe -> probe.getHttpGet().getPort().getStrVal() + probe.getHttpGet().getPath()))
+                        .map(probe -> probe.getHttpGet().getPort().getStrVal()
+                                + probe.getHttpGet().getPath()))
                 .containsExactly("console/health/live", "console/health/live", "console/health/ready");
         assertConfined(template.getSpec());
     }
@@ -107,15 +126,20 @@ class DeploymentFilesTest {
         var job = manifest("copy-job.yaml", Job.class).getSpec();
         Container container = job.getTemplate().getSpec().getContainers().get(0);
         assertThat(job.getCompletionMode()).isEqualTo("Indexed");
-        assertThat(container.getEnv()).extracting(variable -> variable.getName()).containsExactly("JOB_COMPLETION_INDEX", "JOB_UID");
+        assertThat(container.getEnv())
+                .extracting(variable -> variable.getName())
+                .containsExactly("JOB_COMPLETION_INDEX", "JOB_UID");
         assertConfined(job.getTemplate().getSpec());
 
         try (Scratch erp = TestServer.H2.scratch();
                 Scratch dw = TestServer.H2.scratch()) {
             erp.execute("CREATE TABLE order_history (id int PRIMARY KEY)", "INSERT INTO order_history VALUES (1), (2)");
-            Files.writeString(dir.resolve("drover.yaml"), "connections: {erp: {url: '%s'}, dw: {url: '%s'}}".formatted(erp.url(), dw.url()));
+            Files.writeString(
+                    dir.resolve("drover.yaml"),
+                    "connections: {erp: {url: '%s'}, dw: {url: '%s'}}".formatted(erp.url(), dw.url()));
             for (int index = 0; index < job.getCompletions(); index++) {
-                String line = String.join("\n", container.getArgs()).replace("$(JOB_COMPLETION_INDEX)", String.valueOf(index));
+                String line = String.join("\n", container.getArgs())
+                        .replace("$(JOB_COMPLETION_INDEX)", String.valueOf(index));
                 Drover.run((line + "\n--dir\n" + dir).split("\n")).expect(0);
             }
             assertThat(dw.rows("SELECT id FROM order_history ORDER BY id")).containsExactly("1", "2");
@@ -125,23 +149,37 @@ class DeploymentFilesTest {
     @Test
     void theComposeFileIsWholeAndItsFolderPassesTheCheck() throws IOException {
         Map<?, ?> file = (Map<?, ?>) yaml(Files.readString(Path.of("compose.yaml")));
-        assertThat(file.keySet().stream().map(String::valueOf)).containsExactlyInAnyOrder("name", "x-drover", "services");
+        assertThat(file.keySet().stream().map(String::valueOf))
+                .containsExactlyInAnyOrder("name", "x-drover", "services");
         Map<String, ComposeService> services = new HashMap<>();
-        ((Map<?, ?>) file.get("services")).forEach((name, keys) -> services.put((String) name, STRICT.convertValue(merged(keys), ComposeService.class)));
+        ((Map<?, ?>) file.get("services"))
+                .forEach((name, keys) ->
+                        services.put((String) name, STRICT.convertValue(merged(keys), ComposeService.class)));
 
         for (ComposeService service : services.values()) {
-            Objects.requireNonNullElse(service.dependsOn(), Map.<String, Dependency>of()).forEach((name, dependency) -> {
-                assertThat(services).containsKey(name);
-                assertThat(dependency.condition()).isIn(services.get(name).healthcheck() != null
-                        ? List.of("service_healthy")
-                        : List.of("service_started", "service_completed_successfully"));
-            });
-            Stream.ofNullable(service.volumes()).flatMap(List::stream).forEach(volume -> assertThat(Path.of(volume.replaceFirst(":.*", ""))).exists());
-            Stream.ofNullable(service.ports()).flatMap(List::stream).forEach(port -> assertThat(port).startsWith("127.0.0.1:"));
+            Objects.requireNonNullElse(service.dependsOn(), Map.<String, Dependency>of())
+                    .forEach((name, dependency) -> {
+                        assertThat(services).containsKey(name);
+                        assertThat(dependency.condition())
+                                .isIn(
+                                        services.get(name).healthcheck() != null
+                                                ? List.of("service_healthy")
+                                                : List.of("service_started", "service_completed_successfully"));
+                    });
+            Stream.ofNullable(service.volumes())
+                    .flatMap(List::stream)
+                    .forEach(volume ->
+                            assertThat(Path.of(volume.replaceFirst(":.*", ""))).exists());
+            Stream.ofNullable(service.ports())
+                    .flatMap(List::stream)
+                    .forEach(port -> assertThat(port).startsWith("127.0.0.1:"));
         }
         ComposeService drover = services.get("drover");
         assertThat(drover.readOnly()).isTrue();
-        mount(Path.of("compose/config/drover.yaml"), "drover.yaml", drover.environment().keySet());
+        mount(
+                Path.of("compose/config/drover.yaml"),
+                "drover.yaml",
+                drover.environment().keySet());
         assertThat(Drover.run("check", "--dir", dir.toString()).expect(0).out()).contains("1 job", "0 problems");
     }
 
@@ -150,17 +188,25 @@ class DeploymentFilesTest {
         Kustomization kustomization = manifest("kustomization.yaml", Kustomization.class);
         var user = pod.getSecurityContext();
         assertThat(user.getRunAsNonRoot()).isTrue();
-        assertThat(Files.readString(Path.of("Dockerfile"))).contains("USER " + user.getRunAsUser() + ":" + user.getRunAsGroup(), "-t " + container.getImage());
+        assertThat(Files.readString(Path.of("Dockerfile")))
+                .contains("USER " + user.getRunAsUser() + ":" + user.getRunAsGroup(), "-t " + container.getImage());
         assertThat(container.getSecurityContext().getReadOnlyRootFilesystem()).isTrue();
         assertThat(container.getSecurityContext().getAllowPrivilegeEscalation()).isFalse();
         assertThat(container.getResources().getLimits()).containsKeys("cpu", "memory");
-        assertThat(container.getEnvFrom().get(0).getSecretRef().getName()).isEqualTo(kustomization.getSecretGenerator().get(0).getName());
+        assertThat(container.getEnvFrom().get(0).getSecretRef().getName())
+                .isEqualTo(kustomization.getSecretGenerator().get(0).getName());
         assertThat(container.getVolumeMounts())
                 .allMatch(mount -> mount.getSubPath() == null)
                 .map(mount -> mount.getName())
-                .isEqualTo(pod.getVolumes().stream().map(volume -> volume.getName()).toList());
-        assertThat(pod.getVolumes().stream().flatMap(volume -> Stream.ofNullable(volume.getConfigMap())).map(map -> map.getName()))
-                .containsExactlyElementsOf(kustomization.getConfigMapGenerator().stream().map(map -> map.getName()).toList());
+                .isEqualTo(pod.getVolumes().stream()
+                        .map(volume -> volume.getName())
+                        .toList());
+        assertThat(pod.getVolumes().stream()
+                        .flatMap(volume -> Stream.ofNullable(volume.getConfigMap()))
+                        .map(map -> map.getName()))
+                .containsExactlyElementsOf(kustomization.getConfigMapGenerator().stream()
+                        .map(map -> map.getName())
+                        .toList());
     }
 
     private static Set<String> secretNames() throws IOException {

@@ -1,13 +1,12 @@
 package io.drover.cli;
 
-import io.drover.model.ConfigException;
-import org.jspecify.annotations.Nullable;
 import io.drover.copy.Shard;
-
 import io.drover.job.Job;
 import io.drover.job.Project;
+import io.drover.model.ConfigException;
 import io.drover.service.Pipeline;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,10 +21,16 @@ final class CopyCommand extends FolderCommand {
     @Option(names = "--replace", description = REPLACE_HELP)
     private boolean replace;
 
-    @Option(names = "--shard", paramLabel = "i/n", description = "Be one of n processes that share the copy, counting from 0.")
+    @Option(
+            names = "--shard",
+            paramLabel = "i/n",
+            description = "Be one of n processes that share the copy, counting from 0.")
     private @Nullable String shard;
 
-    @Option(names = "--round", paramLabel = "NAME", description = "Tells these shards' copy from earlier ones. A round is published once.")
+    @Option(
+            names = "--round",
+            paramLabel = "NAME",
+            description = "Tells these shards' copy from earlier ones. A round is published once.")
     private String round = "";
 
     @Override

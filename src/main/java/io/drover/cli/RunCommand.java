@@ -1,23 +1,19 @@
 package io.drover.cli;
 
-import io.drover.service.ClusterTimers;
-import io.drover.job.Endpoint;
-import io.drover.service.Timers;
-
-import io.drover.service.Companion;
-import io.drover.service.LocalTimers;
-
 import io.drover.console.Console;
 import io.drover.job.ConfigRows;
+import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.migrate.FirstRows;
 import io.drover.model.ConfigException;
 import io.drover.model.Json;
+import io.drover.service.ClusterTimers;
 import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
+import io.drover.service.Timers;
 import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -71,7 +67,9 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, timers(pipeline), service -> service.start(companions(project)));
+            return once
+                    ? runOnce(pipeline)
+                    : serve(pipeline, timers(pipeline), service -> service.start(companions(project)));
         }
     }
 

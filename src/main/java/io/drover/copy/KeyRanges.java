@@ -1,16 +1,15 @@
 package io.drover.copy;
 
 import io.drover.dialect.Database;
-import io.drover.plan.TablePlan;
-import io.drover.state.TableState;
-
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
 import io.drover.model.Special;
 import io.drover.model.StoredValues;
 import io.drover.model.Table;
 import io.drover.plan.SourceQuery;
+import io.drover.plan.TablePlan;
 import io.drover.state.Ranges;
+import io.drover.state.TableState;
 import io.drover.table.BatchReader;
 import io.drover.table.RowShape;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package io.drover.copy;
 
 import io.drover.model.ConfigException;
+import io.drover.model.Values;
+import io.drover.state.TableState;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.drover.state.TableState;
-import io.drover.model.Values;
 
 /**
  * One of the processes that share a copy.
@@ -23,7 +23,8 @@ public record Shard(int index, int count, String round) {
                 return shard;
             }
         }
-        throw new ConfigException("--shard is " + Values.printable(text) + ": give i/n with i from 0 to n - 1, such as 0/3, 1/3 and 2/3.");
+        throw new ConfigException("--shard is " + Values.printable(text)
+                + ": give i/n with i from 0 to n - 1, such as 0/3, 1/3 and 2/3.");
     }
 
     /** Ranges are dealt in turn, from a start that depends on the table, so that small tables spread too. */

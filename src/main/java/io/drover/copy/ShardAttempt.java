@@ -1,19 +1,19 @@
 package io.drover.copy;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.Comparator;
-import io.drover.dialect.Database;
-import io.drover.model.DroverException;
-import io.drover.dialect.Failures;
 import io.drover.apply.JobRun;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.drover.apply.Retries;
+import io.drover.dialect.Database;
+import io.drover.dialect.Failures;
+import io.drover.model.DroverException;
 import io.drover.state.Run;
-import java.sql.SQLException;
 import io.drover.state.StateSchema;
 import io.drover.state.TableStates;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a shard's part of each table. Like an {@link Attempt}, it starts from what the state tables say. */
 final class ShardAttempt implements AutoCloseable {
@@ -41,7 +41,10 @@ final class ShardAttempt implements AutoCloseable {
         Database target = job.target();
         Attempt.expectReadableSource(job);
         CopyPlan plan = CopyPlan.of(job.job(), job.source(), target, TableStates.read(target));
-        plan.plan().refusals().forEach(refusal -> copy.failures().put(job.report().table(refusal.source(), refusal.target(), 0), refusal.cause()));
+        plan.plan()
+                .refusals()
+                .forEach(refusal -> copy.failures()
+                        .put(job.report().table(refusal.source(), refusal.target(), 0), refusal.cause()));
         if (plan.loads().isEmpty()) {
             return;
         }
@@ -55,10 +58,13 @@ final class ShardAttempt implements AutoCloseable {
         if (hasEnded()) {
             return;
         }
-        target.create(plan.plan().schemas().stream().map(target.dialect().ddl()::createSchema).toList());
+        target.create(plan.plan().schemas().stream()
+                .map(target.dialect().ddl()::createSchema)
+                .toList());
         AtomicBoolean isInterrupted = new AtomicBoolean();
         plan.loads().stream()
-                .sorted(Comparator.comparingLong(load -> -load.table().source().size().bytes()))
+                .sorted(Comparator.comparingLong(
+                        load -> -load.table().source().size().bytes()))
                 .forEach(load -> tables.add(new TableShard(copy, own, load, workers, isInterrupted)));
     }
 
@@ -78,7 +84,10 @@ final class ShardAttempt implements AutoCloseable {
             if (cause != null && job.isTransient(cause)) {
                 throw new DroverException(Failures.describe(cause), cause);
             } else if (cause != null) {
-                copy.failures().put(table.report(), Failures.sentence(cause) + " The shard that publishes will try this table again.");
+                copy.failures()
+                        .put(
+                                table.report(),
+                                Failures.sentence(cause) + " The shard that publishes will try this table again.");
             }
         }
         Run ended = run;

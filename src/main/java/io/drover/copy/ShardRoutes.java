@@ -1,13 +1,13 @@
 package io.drover.copy;
 
-import java.util.concurrent.ExecutorService;
-import io.drover.apply.Retries;
-import org.apache.camel.builder.RouteBuilder;
-
 import static io.drover.apply.Exchanges.bodyOf;
 import static io.drover.apply.Exchanges.computed;
 import static io.drover.apply.Exchanges.keep;
 import static io.drover.apply.Exchanges.kept;
+
+import io.drover.apply.Retries;
+import java.util.concurrent.ExecutorService;
+import org.apache.camel.builder.RouteBuilder;
 
 /** {@code copy --shard}. A shard loads its ranges as a copy does, and the last to end goes on as a copy. */
 public final class ShardRoutes extends RouteBuilder {

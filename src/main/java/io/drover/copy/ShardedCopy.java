@@ -1,26 +1,26 @@
 package io.drover.copy;
 
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.stream.IntStream;
 import io.drover.apply.JobRun;
+import io.drover.apply.TableReport;
 import io.drover.model.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import io.drover.state.Run;
-import java.sql.SQLException;
-import java.util.Set;
 import io.drover.state.ShardLedger;
 import io.drover.state.StateSchema;
-import io.drover.apply.TableReport;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One process's part in a sharded copy. Shards only fill staging tables, and wait for no other to start. The last to
@@ -43,8 +43,15 @@ public final class ShardedCopy implements AutoCloseable {
     public ShardedCopy(JobRun job, Shard shard) {
         this.job = job;
         this.shard = shard;
-        List<String> tables = job.job().tables().stream().map(table -> table.pattern() + " " + table.load()).toList();
-        String identity = Json.write(List.of(shard.round(), shard.count(), job.source().facts().database(), tables, job.job().exclude()));
+        List<String> tables = job.job().tables().stream()
+                .map(table -> table.pattern() + " " + table.load())
+                .toList();
+        String identity = Json.write(List.of(
+                shard.round(),
+                shard.count(),
+                job.source().facts().database(),
+                tables,
+                job.job().exclude()));
         this.ledger = new ShardLedger(job.target(), Names.digest(identity, 32));
     }
 
@@ -67,7 +74,10 @@ public final class ShardedCopy implements AutoCloseable {
     /** The shards that have yet to end. */
     List<Integer> pending() throws SQLException {
         Set<String> ended = new StateSchema(job.target()).exists() ? ledger.endedSeats() : Set.of();
-        return IntStream.range(0, shard.count()).filter(index -> !ended.contains(Shard.seatOf(index))).boxed().toList();
+        return IntStream.range(0, shard.count())
+                .filter(index -> !ended.contains(Shard.seatOf(index)))
+                .boxed()
+                .toList();
     }
 
     void awaitSeat(String seat, Run run) throws SQLException {
@@ -94,8 +104,9 @@ public final class ShardedCopy implements AutoCloseable {
         if (!pending.isEmpty()) {
             job.report().tables().forEach(table -> table.end(TableReport.Outcome.DONE));
             failures.forEach(TableReport::fail);
-            job.report().note("Nothing is published until the last shard ends. Shards that have yet to: "
-                    + pending.stream().map(String::valueOf).collect(Collectors.joining(", ")) + ".");
+            job.report()
+                    .note("Nothing is published until the last shard ends. Shards that have yet to: "
+                            + pending.stream().map(String::valueOf).collect(Collectors.joining(", ")) + ".");
             return false;
         }
         publisher = Run.begin(job.target(), job.job().name(), Set.of());
@@ -107,11 +118,15 @@ public final class ShardedCopy implements AutoCloseable {
     /** A shard that is started again must not copy, or publish, a second time. */
     private void skipPublishedTables() throws SQLException {
         TableStates states = TableStates.read(job.target());
-        Predicate<TableState> isPublished = ledger.published(job.source().facts().instance(), states);
-        for (LoadPlan load : CopyPlan.of(job.job(), job.source(), job.target(), states).loads()) {
+        Predicate<TableState> isPublished =
+                ledger.published(job.source().facts().instance(), states);
+        for (LoadPlan load :
+                CopyPlan.of(job.job(), job.source(), job.target(), states).loads()) {
             if (load.table().existing() != null && isPublished.test(load.state())) {
                 Attempt.reportOf(job, load).end(TableReport.Outcome.SKIPPED);
-                job.report().note("Tables that this round has published are skipped: to copy them again, give all shards a new --round.");
+                job.report()
+                        .note(
+                                "Tables that this round has published are skipped: to copy them again, give all shards a new --round.");
             }
         }
     }

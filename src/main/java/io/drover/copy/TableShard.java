@@ -1,21 +1,21 @@
 package io.drover.copy;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.drover.state.Claim;
-import java.util.Collections;
-import java.sql.Connection;
-import io.drover.dialect.Failures;
-import java.util.Iterator;
 import io.drover.apply.JobRun;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.drover.apply.TableReport;
+import io.drover.dialect.Failures;
+import io.drover.state.Claim;
 import io.drover.state.Ranges;
 import io.drover.state.Run;
-import java.sql.SQLException;
-import io.drover.apply.TableReport;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps that load one shard's part of a table. The first shard to come creates the staging table, cuts all the
@@ -79,7 +79,9 @@ final class TableShard {
                 return null;
             }
             try {
-                return isShared ? Claim.join(run, state) : Claim.take(run, List.of(state)).get(0);
+                return isShared
+                        ? Claim.join(run, state)
+                        : Claim.take(run, List.of(state)).get(0);
             } catch (Claim.Lost e) {
                 boolean isOtherWork = switch (state.phase()) {
                     case SHARED -> !isShared;
@@ -96,7 +98,8 @@ final class TableShard {
     }
 
     private boolean isShared(TableState state) {
-        return state.phase() == TableState.Phase.SHARED && state.load().digest().equals(plan.loadDigest(job.source(), job.target()));
+        return state.phase() == TableState.Phase.SHARED
+                && state.load().digest().equals(plan.loadDigest(job.source(), job.target()));
     }
 
     private void prepare(TableLoad claimed) throws SQLException {

@@ -1,8 +1,8 @@
 package io.drover.dialect;
 
 import java.sql.Connection;
-import java.util.List;
 import java.sql.SQLException;
+import java.util.List;
 
 /** What replicas of the service need of an engine: Quartz's tables, and a way to break a frozen replica's locks. */
 public interface Clustering {

@@ -1,8 +1,5 @@
 package io.drover.dialect;
 
-import java.util.OptionalLong;
-import java.util.Set;
-
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
@@ -20,7 +17,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,8 @@ public final class Database implements AutoCloseable {
     }
 
     /** The same for a replica of the service, whose sessions carry its number so that others can {@link #evict} it. */
-    public static Database open(String label, String url, @Nullable String user, @Nullable String password, OptionalLong replica) {
+    public static Database open(
+            String label, String url, @Nullable String user, @Nullable String password, OptionalLong replica) {
         Engine engine = engineFor(label, url);
         Connector connector = new Connector(engine, url, user, password, replica);
         try {
@@ -175,7 +175,9 @@ public final class Database implements AutoCloseable {
     /** Runs statements that create things, any of which an earlier or a racing run may have created. */
     public void create(List<String> statements) throws SQLException {
         for (String statement : statements) {
-            runUnlessDone(connection -> Sql.execute(connection, statement), Set.of(Server.Fault.ALREADY_DONE, Server.Fault.DUPLICATE_KEY));
+            runUnlessDone(
+                    connection -> Sql.execute(connection, statement),
+                    Set.of(Server.Fault.ALREADY_DONE, Server.Fault.DUPLICATE_KEY));
         }
     }
 

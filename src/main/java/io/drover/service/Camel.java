@@ -1,8 +1,5 @@
 package io.drover.service;
 
-import io.drover.model.DroverException;
-import org.apache.camel.builder.RouteBuilder;
-
 import io.drover.apply.ApplyRoutes;
 import io.drover.cdc.CdcRoutes;
 import io.drover.copy.CopyRoutes;
@@ -12,6 +9,7 @@ import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.migrate.MigrateRoutes;
 import io.drover.model.ConfigException;
+import io.drover.model.DroverException;
 import io.drover.sync.SyncRoutes;
 import io.drover.table.TableComponent;
 import java.nio.file.Path;
@@ -19,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;

@@ -1,15 +1,14 @@
 package io.drover.service;
 
 import io.drover.job.Endpoint;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
+import io.drover.job.Job;
 import io.drover.state.Requests;
 import java.sql.SQLException;
 import java.util.Set;
-
-import io.drover.job.Job;
+import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One job as this replica sees it in the cluster. Only the thread that goes round the jobs uses it. */
 final class ClusterJob {

@@ -1,16 +1,13 @@
 package io.drover.service;
 
-import java.util.function.Consumer;
 import io.drover.dialect.Database;
-import java.time.Duration;
 import io.drover.dialect.Failures;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.drover.model.Names;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.CronTrigger;
 import org.quartz.DisallowConcurrentExecution;
@@ -30,6 +27,8 @@ import org.quartz.impl.StdJobRunShellFactory;
 import org.quartz.impl.StdScheduler;
 import org.quartz.listeners.SchedulerListenerSupport;
 import org.quartz.simpl.SimpleClassLoadHelper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The clustered scheduler, in which there are two kinds of job. A hold never runs beside itself, and its execution
@@ -49,7 +48,13 @@ final class ClusterQuartz {
     private final StdScheduler scheduler;
 
     /** It is built by hand, since Quartz's factories allow a JVM one scheduler of a name and take no pool of sessions. */
-    ClusterQuartz(Database database, String replica, Duration period, Consumer<JobExecutionContext> onHold, Consumer<String> onTick) throws SchedulerException {
+    ClusterQuartz(
+            Database database,
+            String replica,
+            Duration period,
+            Consumer<JobExecutionContext> onHold,
+            Consumer<String> onTick)
+            throws SchedulerException {
         ClusterStore store = new ClusterStore(database, NAME, replica, period.multipliedBy(2));
         StdJobRunShellFactory shells = new StdJobRunShellFactory();
         QuartzSchedulerResources resources = new QuartzSchedulerResources();
@@ -69,7 +74,8 @@ final class ClusterQuartz {
 
         Job hold = onHold::accept;
         Job tick = context -> onTick.accept(context.getJobDetail().getKey().getName());
-        scheduler.setJobFactory((fired, any) -> fired.getJobDetail().getKey().getGroup().equals(HOLDS) ? hold : tick);
+        scheduler.setJobFactory(
+                (fired, any) -> fired.getJobDetail().getKey().getGroup().equals(HOLDS) ? hold : tick);
         scheduler.getListenerManager().addSchedulerListener(new SchedulerListenerSupport() {
             @Override
             public void schedulerError(String message, SchedulerException cause) {
@@ -89,14 +95,20 @@ final class ClusterQuartz {
     void add(String key) throws SchedulerException {
         Trigger always = TriggerBuilder.newTrigger()
                 .withIdentity(key, HOLDS)
-                .withSchedule(SimpleScheduleBuilder.simpleSchedule().withIntervalInMilliseconds(1).repeatForever().withMisfireHandlingInstructionIgnoreMisfires())
+                .withSchedule(SimpleScheduleBuilder.simpleSchedule()
+                        .withIntervalInMilliseconds(1)
+                        .repeatForever()
+                        .withMisfireHandlingInstructionIgnoreMisfires())
                 .build();
-        scheduler.scheduleJob(JobBuilder.newJob(Holding.class).withIdentity(key, HOLDS).build(), Set.of(always), true);
+        scheduler.scheduleJob(
+                JobBuilder.newJob(Holding.class).withIdentity(key, HOLDS).build(), Set.of(always), true);
     }
 
     /** A timer that is as it should be is left alone, so that a tick is not lost when its job moves. */
     void setCron(String key, @Nullable String cron) throws SchedulerException {
-        String stored = scheduler.getTrigger(new TriggerKey(key, TIMERS)) instanceof CronTrigger timer ? timer.getCronExpression() : null;
+        String stored = scheduler.getTrigger(new TriggerKey(key, TIMERS)) instanceof CronTrigger timer
+                ? timer.getCronExpression()
+                : null;
         if (cron == null && stored != null) {
             scheduler.deleteJob(new JobKey(key, TIMERS));
         } else if (cron != null && !cron.equalsIgnoreCase(stored)) {
@@ -104,7 +116,8 @@ final class ClusterQuartz {
                     .withIdentity(key, TIMERS)
                     .withSchedule(CronScheduleBuilder.cronSchedule(cron).withMisfireHandlingInstructionDoNothing())
                     .build();
-            scheduler.scheduleJob(JobBuilder.newJob(Job.class).withIdentity(key, TIMERS).build(), Set.of(timer), true);
+            scheduler.scheduleJob(
+                    JobBuilder.newJob(Job.class).withIdentity(key, TIMERS).build(), Set.of(timer), true);
         }
     }
 

@@ -1,23 +1,22 @@
 package io.drover.service;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
 import io.drover.dialect.Database;
-import java.time.Duration;
 import io.drover.dialect.Failures;
+import io.drover.job.Job;
+import io.drover.state.QuartzTables;
+import io.drover.state.Requests;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.drover.state.QuartzTables;
-import io.drover.state.Requests;
-import java.sql.SQLException;
 import java.util.Set;
-
-import io.drover.job.Job;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.quartz.JobExecutionContext;
 import org.quartz.SchedulerException;
 
@@ -52,7 +51,8 @@ final class ClusterShare {
     private volatile boolean isClosed;
 
     /** {@code wake} asks for a round. */
-    ClusterShare(Database store, String replica, Duration period, Runnable wake, Consumer<String> onTick) throws SchedulerException {
+    ClusterShare(Database store, String replica, Duration period, Runnable wake, Consumer<String> onTick)
+            throws SchedulerException {
         this.store = store;
         this.requests = new Requests(store);
         this.wake = wake;
@@ -60,7 +60,8 @@ final class ClusterShare {
     }
 
     private void hold(JobExecutionContext execution) {
-        Hold hold = new Hold(execution.getJobDetail().getKey().getName(), execution.getFireInstanceId(), new CountDownLatch(1));
+        Hold hold = new Hold(
+                execution.getJobDetail().getKey().getName(), execution.getFireInstanceId(), new CountDownLatch(1));
         holds.add(hold);
         try {
             if (!isClosed) {
@@ -75,11 +76,14 @@ final class ClusterShare {
     }
 
     /** The jobs are by their keys. One thread calls this. */
-    void round(Map<String, Listed> listed, Set<Requests.Entry> asked, int replicas) throws SQLException, SchedulerException {
+    void round(Map<String, Listed> listed, Set<Requests.Entry> asked, int replicas)
+            throws SQLException, SchedulerException {
         // Before the store is read, so that a hold which is not in it has truly been taken away.
-        List<Hold> given = holds.stream().filter(hold -> hold.ended().getCount() > 0).toList();
+        List<Hold> given =
+                holds.stream().filter(hold -> hold.ended().getCount() > 0).toList();
         Map<String, String> holders = new HashMap<>();
-        store.get(connection -> QuartzTables.executions(connection, ClusterQuartz.HOLDS)).forEach(execution -> holders.putIfAbsent(execution.job(), execution.id()));
+        store.get(connection -> QuartzTables.executions(connection, ClusterQuartz.HOLDS))
+                .forEach(execution -> holders.putIfAbsent(execution.job(), execution.id()));
         leaving.retainAll(holders.values());
         Map<String, List<ClusterJob>> units = update(listed);
 
@@ -102,7 +106,8 @@ final class ClusterShare {
         follow(units, kept.keySet(), holders, asked);
         given.stream()
                 .filter(hold -> leaving.contains(hold.id()))
-                .filter(hold -> units.getOrDefault(hold.unit(), List.of()).stream().allMatch(ClusterJob::hasLetGo))
+                .filter(hold ->
+                        units.getOrDefault(hold.unit(), List.of()).stream().allMatch(ClusterJob::hasLetGo))
                 .forEach(Hold::end);
         for (ClusterJob job : jobs.values()) {
             job.setTimer(quartz);
@@ -119,12 +124,14 @@ final class ClusterShare {
                 jobs.remove(job.getKey());
             }
         }
-        ClusterUnits grouping = new ClusterUnits(listed.values().stream().map(Listed::job).toList());
+        ClusterUnits grouping =
+                new ClusterUnits(listed.values().stream().map(Listed::job).toList());
         Map<String, List<ClusterJob>> units = new HashMap<>();
         listed.forEach((key, it) -> {
             ClusterJob job = jobs.computeIfAbsent(key, any -> new ClusterJob(it.job(), it.work()));
             job.update(it.job(), it.work());
-            units.computeIfAbsent(grouping.unitOf(it.job()), any -> new ArrayList<>()).add(job);
+            units.computeIfAbsent(grouping.unitOf(it.job()), any -> new ArrayList<>())
+                    .add(job);
         });
         return units;
     }
@@ -141,13 +148,19 @@ final class ClusterShare {
         quartz.setFiring(kept.size() < share || (!isAnyFree && leaving.isEmpty()));
     }
 
-    private void follow(Map<String, List<ClusterJob>> units, Set<Hold> kept, Map<String, String> holders, Set<Requests.Entry> asked) {
+    private void follow(
+            Map<String, List<ClusterJob>> units,
+            Set<Hold> kept,
+            Map<String, String> holders,
+            Set<Requests.Entry> asked) {
         Set<String> here = kept.stream().map(Hold::unit).collect(Collectors.toSet());
         units.forEach((unit, members) -> {
             String holder = holders.get(unit);
             // An execution of this replica's that began during the round is not another's.
             boolean isElsewhere = holder != null && !quartz.isOwn(holder);
-            ClusterJob.Place place = here.contains(unit) ? ClusterJob.Place.HERE : isElsewhere ? ClusterJob.Place.ELSEWHERE : ClusterJob.Place.NOWHERE;
+            ClusterJob.Place place = here.contains(unit)
+                    ? ClusterJob.Place.HERE
+                    : isElsewhere ? ClusterJob.Place.ELSEWHERE : ClusterJob.Place.NOWHERE;
             members.forEach(job -> job.follow(place, asked));
         });
     }

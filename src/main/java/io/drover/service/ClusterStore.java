@@ -1,12 +1,11 @@
 package io.drover.service;
 
-import java.sql.Connection;
 import io.drover.dialect.Database;
-import java.time.Duration;
 import io.drover.dialect.Failures;
 import io.drover.state.QuartzTables;
+import java.sql.Connection;
 import java.sql.SQLException;
-
+import java.time.Duration;
 import org.quartz.JobDetail;
 import org.quartz.JobPersistenceException;
 import org.quartz.SchedulerConfigException;
@@ -55,12 +54,17 @@ final class ClusterStore extends JobStoreTX {
 
     /** Quartz frees a job as an execution ends, even one that was given up for dead and has a successor. */
     @Override
-    protected void triggeredJobComplete(Connection connection, OperableTrigger trigger, JobDetail job, Trigger.CompletedExecutionInstruction instruction)
+    protected void triggeredJobComplete(
+            Connection connection,
+            OperableTrigger trigger,
+            JobDetail job,
+            Trigger.CompletedExecutionInstruction instruction)
             throws JobPersistenceException {
         try {
             boolean hasSuccessor = job.isConcurrentExecutionDisallowed()
                     && QuartzTables.executions(connection, job.getKey().getGroup()).stream()
-                            .anyMatch(other -> other.job().equals(job.getKey().getName()) && !other.id().equals(trigger.getFireInstanceId()));
+                            .anyMatch(other -> other.job().equals(job.getKey().getName())
+                                    && !other.id().equals(trigger.getFireInstanceId()));
             if (hasSuccessor) {
                 getDelegate().deleteFiredTrigger(connection, trigger.getFireInstanceId());
             } else {
@@ -78,7 +82,9 @@ final class ClusterStore extends JobStoreTX {
         Failures.closeQuietly(() -> executeWithoutLock(connection -> {
             try {
                 // What this replica still has is freed only while Quartz knows of it.
-                boolean isDone = getDelegate().selectInstancesFiredTriggerRecords(connection, getInstanceId()).isEmpty();
+                boolean isDone = getDelegate()
+                        .selectInstancesFiredTriggerRecords(connection, getInstanceId())
+                        .isEmpty();
                 return isDone ? getDelegate().deleteSchedulerState(connection, getInstanceId()) : 0;
             } catch (SQLException e) {
                 throw new JobPersistenceException("Could not leave the cluster", e);

@@ -4,14 +4,14 @@ import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-
 import org.quartz.spi.ThreadPool;
 
 /** A thread for each of Quartz's executions. A replica has one for each job that it holds, so no fixed pool would do. */
 final class ClusterThreads implements ThreadPool {
     private static final Duration TIME_TO_END = Duration.ofSeconds(3);
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> Background.daemon("cluster job", task));
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(task -> Background.daemon("cluster job", task));
 
     @Override
     public boolean runInThread(Runnable execution) {

@@ -1,31 +1,30 @@
 package io.drover.service;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.drover.apply.Breaker;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
 import io.drover.dialect.Database;
-import io.drover.model.DroverException;
-import java.time.Duration;
-import io.drover.job.Endpoint;
-import java.util.concurrent.Executors;
 import io.drover.dialect.Failures;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
+import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.model.DroverException;
 import io.drover.state.QuartzTables;
 import io.drover.state.Requests;
 import java.sql.SQLException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-
-import io.drover.job.Job;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The timers of a process that shares its jobs with other replicas, through the database that {@code state} names.
@@ -45,10 +44,12 @@ public final class ClusterTimers implements Timers {
 
     private final ClusterWatch watch;
     private final Map<String, ClusterShare.Listed> listed = new ConcurrentHashMap<>();
-    private final ScheduledExecutorService rounds = Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("cluster", task));
+    private final ScheduledExecutorService rounds =
+            Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("cluster", task));
 
     /** Apart from the rounds, which may be waiting for the very locks that it breaks. */
-    private final ScheduledExecutorService looks = Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("cluster watch", task));
+    private final ScheduledExecutorService looks =
+            Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("cluster watch", task));
 
     private final AtomicBoolean isRoundDue = new AtomicBoolean();
 
@@ -142,7 +143,10 @@ public final class ClusterTimers implements Timers {
         try {
             change.run();
         } catch (SQLException e) {
-            throw new DroverException("Cannot tell the other replicas (" + Failures.describe(e) + "): try again once " + state.label() + " answers.", e);
+            throw new DroverException(
+                    "Cannot tell the other replicas (" + Failures.describe(e) + "): try again once " + state.label()
+                            + " answers.",
+                    e);
         }
         wake();
     }

@@ -1,13 +1,12 @@
 package io.drover.service;
 
-import java.util.stream.Collectors;
 import io.drover.job.Endpoint;
-import java.util.List;
-import io.drover.job.Migration;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import io.drover.job.Job;
+import io.drover.job.Migration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Tells which jobs a replica holds as one. {@link Precedence} orders the jobs of one process, so it must have them all. */
 final class ClusterUnits {
@@ -21,7 +20,8 @@ final class ClusterUnits {
         this.predecessors = jobs.stream().flatMap(job -> job.after().stream()).collect(Collectors.toSet());
         this.migratedUrls = jobs.stream()
                 .filter(job -> job.mode() == Job.Mode.MIGRATE)
-                .flatMap(job -> Stream.concat(Stream.of(job.to()), job.migration().inputs().stream().map(Migration.Input::from)))
+                .flatMap(job -> Stream.concat(
+                        Stream.of(job.to()), job.migration().inputs().stream().map(Migration.Input::from)))
                 .map(Endpoint::url)
                 .collect(Collectors.toSet());
     }

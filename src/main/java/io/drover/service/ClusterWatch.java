@@ -1,19 +1,19 @@
 package io.drover.service;
 
-import java.util.Collections;
-import io.drover.model.DroverException;
-import java.time.Duration;
-import io.drover.job.Endpoint;
 import io.drover.dialect.Failures;
+import io.drover.job.Endpoint;
+import io.drover.model.DroverException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Objects;
-import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Ends the sessions of a replica that has stopped checking in with Quartz. One that is frozen inside a transaction
@@ -54,14 +54,19 @@ final class ClusterWatch {
         Duration step = Collections.min(List.of(Duration.ofNanos(System.nanoTime() - lookedAtNanos), LONGEST_STEP));
         lookedAtNanos = System.nanoTime();
         replicas = checkIns.size() + (checkIns.containsKey(self) ? 0 : 1);
-        checkIns.forEach((name, checkIn) -> peers.compute(name, (key, known) -> known != null && known.checkIn() == checkIn ? known : new Peer(checkIn, step.negated())));
+        checkIns.forEach((name, checkIn) -> peers.compute(
+                name,
+                (key, known) ->
+                        known != null && known.checkIn() == checkIn ? known : new Peer(checkIn, step.negated())));
         peers.remove(self);
         peers.replaceAll((name, peer) -> new Peer(peer.checkIn(), peer.silence().plus(step)));
         for (String name : List.copyOf(peers.keySet())) {
             if (Objects.requireNonNull(peers.get(name)).silence().compareTo(SILENCE) >= 0) {
                 peers.remove(name);
                 // Each on a thread of its own, since any of them may be down.
-                endpoints.get().forEach(endpoint -> Background.thread("eviction").execute(() -> evict(name, endpoint)));
+                endpoints
+                        .get()
+                        .forEach(endpoint -> Background.thread("eviction").execute(() -> evict(name, endpoint)));
             }
         }
     }
@@ -70,11 +75,18 @@ final class ClusterWatch {
         try {
             int ended = databases.get(endpoint).evict(Long.parseLong(replica));
             if (ended > 0) {
-                LOG.warn("Replica {} has gone silent, so its sessions in {} were ended ({}).", replica, endpoint.label(), ended);
+                LOG.warn(
+                        "Replica {} has gone silent, so its sessions in {} were ended ({}).",
+                        replica,
+                        endpoint.label(),
+                        ended);
             }
         } catch (SQLException | DroverException e) {
-            LOG.warn("Replica {} has gone silent, and any sessions that it has in {} could not be ended ({}): if jobs wait for its locks, stop it.",
-                    replica, endpoint.label(), Failures.describe(e));
+            LOG.warn(
+                    "Replica {} has gone silent, and any sessions that it has in {} could not be ended ({}): if jobs wait for its locks, stop it.",
+                    replica,
+                    endpoint.label(),
+                    Failures.describe(e));
         }
     }
 }

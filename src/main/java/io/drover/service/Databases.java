@@ -1,11 +1,5 @@
 package io.drover.service;
 
-import java.util.OptionalLong;
-
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
@@ -13,6 +7,7 @@ import io.drover.model.ConfigException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -43,7 +38,8 @@ public final class Databases implements AutoCloseable {
         synchronized (locks.computeIfAbsent(endpoint, key -> new Object())) {
             Database database = open.get(endpoint);
             if (database == null) {
-                database = Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password(), replica);
+                database =
+                        Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password(), replica);
                 open.put(endpoint, database);
             }
             return database;

@@ -1,12 +1,5 @@
 package io.drover.service;
 
-import java.util.OptionalLong;
-import io.drover.copy.Shard;
-import io.drover.copy.ShardRoutes;
-import io.drover.copy.ShardedCopy;
-
-import java.security.SecureRandom;
-import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
@@ -15,6 +8,9 @@ import io.drover.cdc.Cutover;
 import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
+import io.drover.copy.Shard;
+import io.drover.copy.ShardRoutes;
+import io.drover.copy.ShardedCopy;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -30,9 +26,11 @@ import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
 import io.drover.transform.Script;
 import java.io.PrintWriter;
+import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -68,9 +66,10 @@ public final class Pipeline implements AutoCloseable {
         // If two threads meet in setting up the log, it prints a warning of its own.
         LoggerFactory.getILoggerFactory();
         this.project = project;
-        this.databases = new Databases(scope == Scope.SERVICE && project.state() != null
-                ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
-                : OptionalLong.empty());
+        this.databases = new Databases(
+                scope == Scope.SERVICE && project.state() != null
+                        ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
+                        : OptionalLong.empty());
         this.workers = workers;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
         this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));

@@ -58,7 +58,8 @@ final class Scheduler implements AutoCloseable {
     List<Jobs.Problem> problems() {
         return Stream.concat(
                         badRows.stream().map(cause -> new Jobs.Problem("config table", 0, cause)),
-                        Stream.concat(badTimers.values().stream(), timers.problem().stream()).map(cause -> new Jobs.Problem("timers", 0, cause)))
+                        Stream.concat(badTimers.values().stream(), timers.problem().stream())
+                                .map(cause -> new Jobs.Problem("timers", 0, cause)))
                 .toList();
     }
 

@@ -1,8 +1,7 @@
 package io.drover.service;
 
-import java.util.Optional;
-
 import io.drover.job.Job;
+import java.util.Optional;
 
 /** Decides when a job runs, and in which process. Any thread may call it. */
 public interface Timers extends AutoCloseable {

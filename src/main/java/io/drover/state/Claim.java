@@ -94,8 +94,10 @@ public final class Claim {
      */
     public static Claim join(Run run, TableState seen) throws SQLException {
         Claim claim = new Claim(run, seen);
-        String sql = "UPDATE drover_table SET run_id = ?, epoch = ? WHERE table_id = ? AND epoch = ? AND phase = 'SHARED'";
-        claim.expectOne(run.database().get(connection -> Sql.update(connection, sql, run.id(), claim.epoch, seen.id(), seen.epoch())));
+        String sql =
+                "UPDATE drover_table SET run_id = ?, epoch = ? WHERE table_id = ? AND epoch = ? AND phase = 'SHARED'";
+        claim.expectOne(run.database()
+                .get(connection -> Sql.update(connection, sql, run.id(), claim.epoch, seen.id(), seen.epoch())));
         return claim;
     }
 

@@ -1,20 +1,19 @@
 package io.drover.state;
 
-import java.util.stream.Collectors;
-import java.sql.Connection;
 import io.drover.dialect.Database;
+import io.drover.dialect.Sql;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
 import java.util.Set;
-import io.drover.dialect.Sql;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
-
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.quartz.Scheduler;
 
 /** The tables of Quartz's clustered store, made from the script in Quartz's jar. */
@@ -79,8 +78,8 @@ public final class QuartzTables {
 
     /** Those of a group's jobs, on all replicas, the oldest first. */
     public static List<Execution> executions(Connection connection, String group) throws SQLException {
-        String sql = "SELECT JOB_NAME, ENTRY_ID FROM " + PREFIX + "FIRED_TRIGGERS WHERE JOB_GROUP = ? AND STATE = 'EXECUTING'"
-                + " ORDER BY FIRED_TIME, ENTRY_ID";
+        String sql = "SELECT JOB_NAME, ENTRY_ID FROM " + PREFIX
+                + "FIRED_TRIGGERS WHERE JOB_GROUP = ? AND STATE = 'EXECUTING'" + " ORDER BY FIRED_TIME, ENTRY_ID";
         return Sql.query(connection, sql, group).stream()
                 .map(row -> new Execution(row.text("job_name"), row.text("entry_id")))
                 .toList();

@@ -66,8 +66,13 @@ public final class Ranges {
 
     /** Takes a range of a shared table from its former owner, once that one's last commit is over. */
     public void adopt(Connection connection, Range range) throws SQLException {
-        claim.expectOne(Sql.update(connection, "UPDATE drover_range SET epoch = ? WHERE table_id = ? AND range_number = ? AND epoch <= ?",
-                claim.epoch(), claim.id(), range.number(), claim.epoch()));
+        claim.expectOne(Sql.update(
+                connection,
+                "UPDATE drover_range SET epoch = ? WHERE table_id = ? AND range_number = ? AND epoch <= ?",
+                claim.epoch(),
+                claim.id(),
+                range.number(),
+                claim.epoch()));
     }
 
     /** Moves a checkpoint, in the transaction that holds its rows. */

@@ -1,12 +1,12 @@
 package io.drover.state;
 
-import java.util.stream.Collectors;
 import io.drover.dialect.Database;
-import java.sql.SQLException;
-import java.util.Set;
 import io.drover.dialect.Sql;
 import io.drover.model.Table;
 import io.drover.model.ValueType;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What has been asked of jobs, for whichever replica has them: the rows of {@code drover_request}. */
 public final class Requests {
@@ -40,7 +40,8 @@ public final class Requests {
 
     /** Asking twice is asking once. */
     public void add(Entry entry) throws SQLException {
-        database.insertIfMissing("INSERT INTO drover_request (job_key, request) VALUES (?, ?)", entry.job(), entry.kind());
+        database.insertIfMissing(
+                "INSERT INTO drover_request (job_key, request) VALUES (?, ?)", entry.job(), entry.kind());
     }
 
     /** Tells whether it was there, which it is for one caller only. */

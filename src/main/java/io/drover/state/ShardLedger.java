@@ -1,15 +1,15 @@
 package io.drover.state;
 
-import java.util.stream.Collectors;
 import io.drover.dialect.Database;
-import io.drover.model.DroverException;
-import java.util.List;
-import io.drover.model.Names;
-import java.util.function.Predicate;
 import io.drover.dialect.Row;
-import java.sql.SQLException;
-import java.util.Set;
 import io.drover.dialect.Sql;
+import io.drover.model.DroverException;
+import io.drover.model.Names;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * How far the processes of one sharded copy have come: rows of {@code drover_memo} under the copy's id. Each shard
@@ -17,7 +17,8 @@ import io.drover.dialect.Sql;
  */
 public final class ShardLedger {
     private static final String ENDED = "ended";
-    private static final String INSERT = "INSERT INTO drover_memo (table_id, memo_name, purpose, memo) VALUES (?, ?, ?, ?)";
+    private static final String INSERT =
+            "INSERT INTO drover_memo (table_id, memo_name, purpose, memo) VALUES (?, ?, ?, ?)";
     private static final String WHERE = " WHERE table_id = ? AND memo_name = ?";
 
     private final Database target;
@@ -33,7 +34,8 @@ public final class ShardLedger {
         target.insertIfMissing(INSERT, copy, seat, run.id(), "taken");
         String holder = row(seat).text("purpose");
         String sql = "UPDATE drover_memo SET purpose = ?" + WHERE + " AND purpose = ?";
-        return !run.mustYieldTo(holder) && target.get(connection -> Sql.update(connection, sql, run.id(), copy, seat, holder)) == 1;
+        return !run.mustYieldTo(holder)
+                && target.get(connection -> Sql.update(connection, sql, run.id(), copy, seat, holder)) == 1;
     }
 
     /** Records that the seat's work is over, unless another run has taken it. */
@@ -45,7 +47,10 @@ public final class ShardLedger {
     }
 
     public Set<String> endedSeats() throws SQLException {
-        return target.get(connection -> Sql.query(connection, "SELECT memo_name, memo FROM drover_memo WHERE table_id = ?", copy)).stream()
+        return target
+                .get(connection ->
+                        Sql.query(connection, "SELECT memo_name, memo FROM drover_memo WHERE table_id = ?", copy))
+                .stream()
                 .filter(row -> row.text("memo").equals(ENDED))
                 .map(row -> row.text("memo_name"))
                 .collect(Collectors.toSet());
@@ -64,7 +69,9 @@ public final class ShardLedger {
                 .collect(Collectors.joining(","));
         target.insertIfMissing(INSERT, copy, name, "contents", settled);
         Set<String> before = Set.copyOf(List.of(row(name).text("memo").split(",", -1)));
-        return state -> state.content().loadNumber() > 0 && !state.phase().isBeingPublished() && !before.contains(contentOf(state));
+        return state -> state.content().loadNumber() > 0
+                && !state.phase().isBeingPublished()
+                && !before.contains(contentOf(state));
     }
 
     private static String contentOf(TableState state) {
@@ -72,6 +79,8 @@ public final class ShardLedger {
     }
 
     private Row row(String name) throws SQLException {
-        return target.get(connection -> Sql.query(connection, "SELECT purpose, memo FROM drover_memo" + WHERE, copy, name)).get(0);
+        return target.get(connection ->
+                        Sql.query(connection, "SELECT purpose, memo FROM drover_memo" + WHERE, copy, name))
+                .get(0);
     }
 }

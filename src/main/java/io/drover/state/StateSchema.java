@@ -7,8 +7,6 @@ import static io.drover.state.OwnTables.TEXT;
 
 import io.drover.dialect.Database;
 import io.drover.dialect.Row;
-import io.drover.dialect.Server;
-import io.drover.dialect.Sql;
 import io.drover.model.Table;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package io.drover.state;
 
-import io.drover.dialect.Sql;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Row;
+import io.drover.dialect.Sql;
 import io.drover.model.TableName;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -36,8 +35,11 @@ public final class TableStates {
     /** One table's state, from a database that has the state tables. */
     public static TableState readOne(Database database, TableName target) throws SQLException {
         String id = TableState.idOf(database, target);
-        List<Row> rows = database.get(connection -> Sql.query(connection, "SELECT * FROM drover_table WHERE table_id = ?", id));
-        return rows.isEmpty() ? TableState.unknown(database, target) : new TableStates(database, true).state(rows.get(0));
+        List<Row> rows =
+                database.get(connection -> Sql.query(connection, "SELECT * FROM drover_table WHERE table_id = ?", id));
+        return rows.isEmpty()
+                ? TableState.unknown(database, target)
+                : new TableStates(database, true).state(rows.get(0));
     }
 
     /** Whether the database has the state tables. */

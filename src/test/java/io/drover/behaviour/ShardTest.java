@@ -1,19 +1,18 @@
 package io.drover.behaviour;
 
-import io.drover.testing.Await;
-import io.drover.testing.Child;
-import java.util.concurrent.CompletableFuture;
-import io.drover.testing.Drover;
-import java.io.IOException;
-import io.drover.testing.JsonNode;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Await;
+import io.drover.testing.Child;
+import io.drover.testing.Drover;
+import io.drover.testing.JsonNode;
 import io.drover.testing.Proxy;
+import io.drover.testing.TestServer;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -38,24 +37,31 @@ class ShardTest extends EndToEnd {
         source.execute("UPDATE customer SET v = 2", "UPDATE sale SET v = 2", "UPDATE note SET v = v + 10");
         Proxy proxy = closeLater(new Proxy(target));
         Proxy.Trap trap = proxy.trap(Proxy.Side.BEFORE, Moments.checkpoint(8));
-        Child doomed = closeLater(new Child(dir, inFolder("copy", "--from", source.url(), "--to", proxy.url(), "--shard", "1/3", "--workers", "1")));
+        Child doomed = closeLater(new Child(
+                dir,
+                inFolder("copy", "--from", source.url(), "--to", proxy.url(), "--shard", "1/3", "--workers", "1")));
         doomed.await(trap::isSprung);
 
         List<CompletableFuture<Drover.Outcome>> others = Stream.of("2/3", "0/3")
-                .map(shard -> CompletableFuture.supplyAsync(() -> copy("--shard", shard), task -> new Thread(task).start()))
+                .map(shard ->
+                        CompletableFuture.supplyAsync(() -> copy("--shard", shard), task -> new Thread(task).start()))
                 .toList();
-        Await.until("ranges of another shard", () -> !target.row("SELECT MAX(epoch) FROM drover_table").equals("2"));
+        Await.until(
+                "ranges of another shard",
+                () -> !target.row("SELECT MAX(epoch) FROM drover_table").equals("2"));
         doomed.close();
         proxy.cut();
 
         others.forEach(other -> assertThat(other.join().expect(0).out()).contains("Nothing is published until"));
-        assertThat(target.rows("SELECT v FROM sale UNION SELECT v FROM customer")).containsExactly("1");
+        assertThat(target.rows("SELECT v FROM sale UNION SELECT v FROM customer"))
+                .containsExactly("1");
 
         copy("--shard", "1/3").expect(0);
 
         assertExact();
         assertThat(Inspect.foreignKeys(target, "sale")).hasSize(1);
-        assertThat(target.rows("SELECT content_load FROM drover_table WHERE target_name <> 'note'")).containsExactly("2", "2");
+        assertThat(target.rows("SELECT content_load FROM drover_table WHERE target_name <> 'note'"))
+                .containsExactly("2", "2");
     }
 
     @OnBothTargets
@@ -69,7 +75,8 @@ class ShardTest extends EndToEnd {
         // A shard's rows are not read again by the one that publishes.
         source.execute("UPDATE sale SET v = 2");
         copy("--shard", "1/3").expect(0);
-        assertThat(Long.parseLong(target.row("SELECT COUNT(*) FROM sale WHERE v = 2"))).isBetween(890L, 1200L);
+        assertThat(Long.parseLong(target.row("SELECT COUNT(*) FROM sale WHERE v = 2")))
+                .isBetween(890L, 1200L);
         assertThat(target.rows("SELECT content_load FROM drover_table")).containsExactly("1", "1", "1");
 
         assertThat(copy("--shard", "0/3").expect(0).out()).contains("give all shards a new --round");
@@ -121,7 +128,8 @@ class ShardTest extends EndToEnd {
         copy("--tables", "sale", "--shard", "1/2").expect(3);
         assertThat(Inspect.rows(target, "sale")).isEmpty();
 
-        JsonNode last = copy("--tables", "sale", "--shard", "0/2", "--json").expect(3).json();
+        JsonNode last =
+                copy("--tables", "sale", "--shard", "0/2", "--json").expect(3).json();
 
         assertThat(last.get("jobs", 0, "tables", 0, "rejected").number()).isEqualTo(10);
         assertThat(target.row("SELECT COUNT(*) FROM drover_reject")).isEqualTo("10");
@@ -131,11 +139,15 @@ class ShardTest extends EndToEnd {
     @ParameterizedTest
     @ValueSource(strings = {"3/3", "0/0", "1", "a/b", "$(JOB_COMPLETION_INDEX)/3"})
     void aBadShardIsExplained(String shard) {
-        assertThat(drover("copy", "--from", "a", "--to", "b", "--shard", shard).expect(2).err()).contains(shard, "from 0 to n - 1");
+        assertThat(drover("copy", "--from", "a", "--to", "b", "--shard", shard)
+                        .expect(2)
+                        .err())
+                .contains(shard, "from 0 to n - 1");
     }
 
     private void assertExact() {
         assertThat(Inspect.tables(target)).containsExactlyElementsOf(TABLES);
-        TABLES.forEach(table -> assertThat(Inspect.rows(target, table)).as(table).isEqualTo(Inspect.rows(source, table)));
+        TABLES.forEach(
+                table -> assertThat(Inspect.rows(target, table)).as(table).isEqualTo(Inspect.rows(source, table)));
     }
 }

@@ -1,31 +1,29 @@
 package io.drover.service;
 
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drover.testing.Await;
-import java.sql.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.drover.dialect.Database;
-import io.drover.testing.Drover;
+import io.drover.dialect.Sql;
 import io.drover.job.Endpoint;
+import io.drover.job.Job;
+import io.drover.job.Project;
+import io.drover.model.TableName;
+import io.drover.state.QuartzTables;
+import io.drover.testing.Await;
+import io.drover.testing.Drover;
+import io.drover.testing.Scratch;
+import io.drover.testing.TestServer;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.nio.file.Path;
-import io.drover.job.Project;
-import io.drover.state.QuartzTables;
 import java.util.Random;
-import java.sql.SQLException;
-import io.drover.testing.Scratch;
-import io.drover.dialect.Sql;
-import io.drover.model.TableName;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import io.drover.testing.TestServer;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.drover.job.Job;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -106,7 +104,10 @@ class ClusterTimersTest {
                     Await.until("a tick", () -> second.isTaken && !second.requests.isEmpty());
 
                     bystander.remove(job.name());
-                    Await.until("the store to forget it", () -> state.rows("SELECT JOB_NAME FROM drover_qrtz_JOB_DETAILS").isEmpty());
+                    Await.until(
+                            "the store to forget it",
+                            () -> state.rows("SELECT JOB_NAME FROM drover_qrtz_JOB_DETAILS")
+                                    .isEmpty());
                     assertThat(second.isTaken).isFalse();
                 }
             }
@@ -119,7 +120,10 @@ class ClusterTimersTest {
         try (Scratch state = server.scratch();
                 Database store = Database.open("state", state.url(), null, null)) {
             new QuartzTables(store).createIfMissing();
-            state.execute("INSERT INTO drover_qrtz_LOCKS VALUES ('a', 'b')", "DROP TABLE drover_qrtz_CALENDARS", "DROP TABLE drover_request");
+            state.execute(
+                    "INSERT INTO drover_qrtz_LOCKS VALUES ('a', 'b')",
+                    "DROP TABLE drover_qrtz_CALENDARS",
+                    "DROP TABLE drover_request");
 
             new QuartzTables(store).createIfMissing();
 
@@ -166,7 +170,8 @@ class ClusterTimersTest {
                      {name: second, from: old, to: new, tables: [b], after: [first]},
                      {name: apart, from: old, to: new, tables: [c]}]""").jobs();
 
-            List<String> units = jobs.stream().map(new ClusterUnits(jobs)::unitOf).toList();
+            List<String> units =
+                    jobs.stream().map(new ClusterUnits(jobs)::unitOf).toList();
 
             assertThat(units.get(0)).isEqualTo(units.get(1)).isNotEqualTo(units.get(2));
         }

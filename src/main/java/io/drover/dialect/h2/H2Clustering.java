@@ -3,7 +3,6 @@ package io.drover.dialect.h2;
 import io.drover.dialect.Clustering;
 import java.sql.Connection;
 import java.util.List;
-
 import org.quartz.impl.jdbcjobstore.StdJDBCDelegate;
 
 /** An H2 database lives in the process that uses it, so no other replica's sessions are looked for. */

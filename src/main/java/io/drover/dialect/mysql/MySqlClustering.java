@@ -1,11 +1,10 @@
 package io.drover.dialect.mysql;
 
 import io.drover.dialect.Clustering;
-import java.sql.Connection;
-import java.util.List;
-import java.sql.SQLException;
 import io.drover.dialect.Sql;
-
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import org.quartz.impl.jdbcjobstore.StdJDBCDelegate;
 
 /** The mark is a lock named after the replica and the session. A user may see and end its own sessions. */
@@ -27,8 +26,11 @@ final class MySqlClustering implements Clustering {
 
     @Override
     public List<String> evictions(Connection connection, long replica) throws SQLException {
-        String marked = "SELECT id FROM information_schema.processlist WHERE IS_USED_LOCK(" + lockName(replica, "id") + ") = id";
-        return Sql.query(connection, marked).stream().map(row -> "KILL " + row.number("id")).toList();
+        String marked = "SELECT id FROM information_schema.processlist WHERE IS_USED_LOCK(" + lockName(replica, "id")
+                + ") = id";
+        return Sql.query(connection, marked).stream()
+                .map(row -> "KILL " + row.number("id"))
+                .toList();
     }
 
     private static String lockName(long replica, String session) {

@@ -1,11 +1,10 @@
 package io.drover.dialect.oracle;
 
 import io.drover.dialect.Clustering;
-import java.sql.Connection;
-import java.util.List;
-import java.sql.SQLException;
 import io.drover.dialect.Sql;
-
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import org.quartz.impl.jdbcjobstore.oracle.OracleDelegate;
 
 /** The mark is the client identifier. Seeing others' takes SELECT on GV$SESSION, and ending them ALTER SYSTEM. */
@@ -29,7 +28,8 @@ final class OracleClustering implements Clustering {
 
     @Override
     public List<String> evictions(Connection connection, long replica) throws SQLException {
-        String marked = "SELECT sid || ',' || serial# || ',@' || inst_id AS address FROM gv$session WHERE client_identifier = ?";
+        String marked =
+                "SELECT sid || ',' || serial# || ',@' || inst_id AS address FROM gv$session WHERE client_identifier = ?";
         return Sql.query(connection, marked, "drover_" + replica).stream()
                 .map(row -> "ALTER SYSTEM KILL SESSION '" + row.text("address") + "' IMMEDIATE")
                 .toList();

@@ -1,11 +1,10 @@
 package io.drover.dialect.postgres;
 
 import io.drover.dialect.Clustering;
-import java.sql.Connection;
-import java.util.List;
-import java.sql.SQLException;
 import io.drover.dialect.Sql;
-
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import org.quartz.impl.jdbcjobstore.PostgreSQLDelegate;
 
 /** The mark is a shared advisory lock. A role may end its own sessions. */

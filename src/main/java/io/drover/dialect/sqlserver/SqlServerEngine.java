@@ -1,8 +1,7 @@
 package io.drover.dialect.sqlserver;
 
-import io.drover.dialect.Clustering;
-
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import io.drover.dialect.Clustering;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Failures;

@@ -1,7 +1,6 @@
 package io.drover.dialect.oracle;
 
 import io.drover.dialect.Clustering;
-
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
 import io.drover.dialect.Sql;
