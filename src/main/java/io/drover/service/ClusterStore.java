@@ -17,6 +17,7 @@ import org.quartz.utils.ConnectionProvider;
 import org.quartz.utils.DBConnectionManager;
 
 /** Quartz's clustered store, on one of Drover's pools. */
+@SuppressWarnings("unchecked") // JobStoreTX overrides a generic method with a raw one.
 final class ClusterStore extends JobStoreTX {
 
     private record Sessions(Database database) implements ConnectionProvider {
