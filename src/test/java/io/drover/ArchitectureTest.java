@@ -18,6 +18,7 @@ class ArchitectureTest {
             "console",
             "service",
             "cdc",
+            "migrate",
             "sync",
             "copy",
             "kafka",
