@@ -2,15 +2,18 @@ package io.drover.cli;
 
 import io.drover.console.Console;
 import io.drover.job.ConfigRows;
+import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.migrate.FirstRows;
 import io.drover.model.ConfigException;
 import io.drover.model.Json;
+import io.drover.service.ClusterTimers;
 import io.drover.service.Companion;
 import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
+import io.drover.service.Timers;
 import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -66,8 +69,13 @@ final class RunCommand extends FolderCommand {
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
             return once
                     ? runOnce(pipeline)
-                    : serve(pipeline, new LocalTimers(pipeline), service -> service.start(companions(project)));
+                    : serve(pipeline, timers(pipeline), service -> service.start(companions(project)));
         }
+    }
+
+    private static Timers timers(Pipeline pipeline) {
+        Endpoint state = pipeline.project().state();
+        return state == null ? new LocalTimers(pipeline) : new ClusterTimers(pipeline.databases(), state);
     }
 
     private List<Companion> companions(Project project) {

@@ -9,6 +9,7 @@ import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.migrate.MigrateRoutes;
 import io.drover.model.ConfigException;
+import io.drover.model.DroverException;
 import io.drover.sync.SyncRoutes;
 import io.drover.table.TableComponent;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.camel.CamelContext;
+import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.main.BaseMainSupport;
 import org.apache.camel.main.Main;
 import org.apache.camel.main.MainListenerSupport;
@@ -135,6 +137,14 @@ final class Camel implements AutoCloseable {
 
     CamelContext context() {
         return main.getCamelContext();
+    }
+
+    void add(RouteBuilder builder) {
+        try {
+            context().addRoutes(builder);
+        } catch (Exception e) {
+            throw new DroverException("Camel cannot start a route: " + Failures.describe(e) + ".", e);
+        }
     }
 
     RouteSet routes() {

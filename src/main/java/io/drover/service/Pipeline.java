@@ -8,6 +8,9 @@ import io.drover.cdc.Cutover;
 import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
+import io.drover.copy.Shard;
+import io.drover.copy.ShardRoutes;
+import io.drover.copy.ShardedCopy;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -23,9 +26,11 @@ import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
 import io.drover.transform.Script;
 import java.io.PrintWriter;
+import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -51,7 +56,8 @@ public final class Pipeline implements AutoCloseable {
     }
 
     private volatile Project project;
-    private final Databases databases = new Databases();
+    private final Databases databases;
+    private final int workers;
     private final Background<Camel> camel;
     private final @Nullable DigestCache digests;
 
@@ -60,6 +66,11 @@ public final class Pipeline implements AutoCloseable {
         // If two threads meet in setting up the log, it prints a warning of its own.
         LoggerFactory.getILoggerFactory();
         this.project = project;
+        this.databases = new Databases(
+                scope == Scope.SERVICE && project.state() != null
+                        ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
+                        : OptionalLong.empty());
+        this.workers = workers;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
         this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));
     }
@@ -122,6 +133,16 @@ public final class Pipeline implements AutoCloseable {
             run.of(isCompared)
                     .ifPresent(
                             part -> request(SyncRoutes.SYNC, new SyncRun(part, SyncRun.Purpose.SYNC, null, digests)));
+        });
+    }
+
+    /** Runs one shard of a copy. Its routes are added only now, so that no other command waits for them. */
+    public void runShard(Job job, Shard shard, JobReport report) {
+        send(job, false, report, run -> {
+            try (ShardedCopy copy = new ShardedCopy(run, shard)) {
+                camel().add(new ShardRoutes(workers));
+                request(ShardRoutes.SHARD, copy);
+            }
         });
     }
 

@@ -63,7 +63,7 @@ public record IdMap(Database database, String id) {
 
     public void createIfMissing() throws SQLException {
         if (!exists()) {
-            new StateSchema(database).runOnce(database.dialect().ddl().createTable(table(database)));
+            database.create(database.dialect().ddl().createTable(table(database)));
         }
     }
 

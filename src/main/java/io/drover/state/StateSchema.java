@@ -7,8 +7,6 @@ import static io.drover.state.OwnTables.TEXT;
 
 import io.drover.dialect.Database;
 import io.drover.dialect.Row;
-import io.drover.dialect.Server;
-import io.drover.dialect.Sql;
 import io.drover.model.Table;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -47,21 +45,7 @@ public final class StateSchema {
         List<String> statements = new ArrayList<>();
         tables().forEach(table -> statements.addAll(database.dialect().ddl().createTable(table)));
         statements.add("INSERT INTO drover_format (format_version) VALUES (" + FORMAT + ")");
-        runOnce(statements);
-    }
-
-    /** Runs statements that another process may have run already. */
-    void runOnce(List<String> statements) throws SQLException {
-        for (String statement : statements) {
-            try {
-                database.run(connection -> Sql.execute(connection, statement));
-            } catch (SQLException e) {
-                Server.Fault fault = database.classify(e);
-                if (fault != Server.Fault.ALREADY_DONE && fault != Server.Fault.DUPLICATE_KEY) {
-                    throw e;
-                }
-            }
-        }
+        database.create(statements);
     }
 
     /** The version goes first, so that what a kill leaves counts as a creation to complete. */
