@@ -12,6 +12,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <fabric8.version>7.3.1</fabric8.version>
+    <jolokia.version>2.1.1</jolokia.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
   </properties>
@@ -83,6 +85,14 @@
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-xml-io-dsl</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-management</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-http</artifactId>
+    </dependency>
 
     <dependency>
       <groupId>com.zaxxer</groupId>
@@ -151,6 +161,22 @@
     </dependency>
 
     <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jolokia</groupId>
+      <artifactId>jolokia-service-jmx</artifactId>
+      <version>${jolokia.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jolokia</groupId>
+      <artifactId>jolokia-service-serializer</artifactId>
+      <version>${jolokia.version}</version>
+    </dependency>
+
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -209,6 +235,30 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-apps</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-batch</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-kustomize</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-policy</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.0</version>
@@ -225,6 +275,10 @@
       <resource>
         <directory>routes</directory>
         <targetPath>routes</targetPath>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/hawtio</directory>
+        <targetPath>io/drover/console/hawtio</targetPath>
       </resource>
     </resources>
     <plugins>
@@ -251,6 +305,7 @@
             -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <DROVER_CONSOLE>127.0.0.1:0</DROVER_CONSOLE>
           </environmentVariables>
         </configuration>
       </plugin>
@@ -258,6 +313,39 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
+          <!-- What the browser needs of Hawtio, and of the editor that Hawtio would fetch from a CDN. -->
+          <execution>
+            <id>hawtio</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/hawtio</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.hawt</groupId>
+                  <artifactId>hawtio-war</artifactId>
+                  <version>4.2.0</version>
+                  <type>war</type>
+                  <includes>index.html,favicon.ico,img/**,static/**</includes>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>monaco-editor</artifactId>
+                  <version>0.40.0</version>
+                  <includes>**/0.40.0/LICENSE,**/0.40.0/ThirdPartyNotices.txt,**/min/vs/loader.js,**/min/vs/base/**,**/min/vs/editor/**,**/min/vs/basic-languages/xml/**</includes>
+                  <excludes>**/*.nls.*.js</excludes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                      <pattern>^.*/0\.40\.0/</pattern>
+                      <replacement>monaco/</replacement>
+                    </org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
           <execution>
             <phase>prepare-package</phase>
             <goals>

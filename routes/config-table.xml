@@ -8,7 +8,7 @@
 <routes xmlns="http://camel.apache.org/schema/xml-io">
 
   <route id="config-table-timer">
-    <from uri="quartz:drover/config-table?cron=RAW({{drover.config-table.poll}})&amp;stateful=true"/>
+    <from uri="quartz:drover/config-table?cron=RAW({{drover.config-table.poll}})&amp;stateful=true&amp;triggerStartDelay=1500"/>
     <to uri="direct:config-table-poll"/>
   </route>
 
@@ -17,7 +17,7 @@
     <from uri="direct:config-table-poll"/>
     <doTry>
       <to uri="direct:config-table"/>
-      <to uri="direct:schedule?block=true"/>
+      <to uri="direct:schedule"/>
       <doCatch>
         <exception>java.lang.Exception</exception>
         <log loggingLevel="WARN" logName="config-table" message="Cannot read the config table: ${exception.message}"/>

@@ -4,6 +4,7 @@ import io.drover.dialect.Database;
 import io.drover.dialect.Server;
 import io.drover.job.Job;
 import io.drover.job.TableSpec;
+import io.drover.model.DroverException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,6 +18,15 @@ import java.util.stream.Stream;
  */
 public record JobRun(Job job, Database source, Database target, boolean onlyIfChanged, JobReport report) {
 
+    /** A run was asked to stop. That passes, so its checkpoints are kept. */
+    public static final class Stopped extends DroverException {
+        private static final long serialVersionUID = 1L;
+
+        public Stopped() {
+            super("The job was stopped.");
+        }
+    }
+
     /** The run of some of the job's entries, if it has any such. */
     public Optional<JobRun> of(Predicate<TableSpec> wanted) {
         List<TableSpec> tables = job.tables().stream().filter(wanted).toList();
@@ -28,7 +38,7 @@ public record JobRun(Job job, Database source, Database target, boolean onlyIfCh
     /** Whether a failure may pass by itself. It does not tell which side it came from, so both are asked. */
     public boolean isTransient(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                        .anyMatch(EventSink.Unavailable.class::isInstance)
+                        .anyMatch(cause -> cause instanceof EventSink.Unavailable || cause instanceof Stopped)
                 || source.classify(failure) == Server.Fault.TRANSIENT
                 || target.classify(failure) == Server.Fault.TRANSIENT;
     }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,10 @@ final class Session implements AutoCloseable {
 
     List<TableName> tables() {
         return chosen.stream().map(Chosen::table).toList();
+    }
+
+    Set<String> consumers() {
+        return feeds.stream().map(feed -> feed.entry().consumer()).collect(Collectors.toSet());
     }
 
     Run run() throws SQLException {

@@ -66,13 +66,16 @@ final class TopicJob {
     }
 
     /** Goes on until it is stopped, whatever fails, and takes up each new topic. With a timer, it drains at each tick. */
-    void follow(Pace pace, Consumer<JobReport> onReport) {
+    void follow(Pace pace, Watcher watcher) {
         while (!pace.isStopped()) {
             JobReport report = new JobReport(job.name());
+            watcher.began(report);
             try {
                 if (pace.hasTimer()) {
                     drain(report);
-                    onReport.accept(report);
+                    watcher.opened(Set.of());
+                    watcher.passed(true);
+                    watcher.tell(report);
                     pace.awaitNextPass(false);
                     continue;
                 }
@@ -81,9 +84,10 @@ final class TopicJob {
                     LOG.warn("Job {} waits for its first topic at {}.", job.name(), options.brokers());
                     pace.await(PAUSE_AFTER_A_FAILURE);
                 } else {
-                    apply(topics, report, true, member -> stay(member, pace, topics));
+                    apply(topics, report, true, member -> stay(member, pace, topics, watcher));
                 }
             } catch (RuntimeException e) {
+                watcher.failed(Failures.sentence(e));
                 LOG.warn("Job {} cannot apply its topics, and will try again: {}", job.name(), Failures.describe(e));
                 pace.await(PAUSE_AFTER_A_FAILURE);
             }
@@ -91,10 +95,12 @@ final class TopicJob {
     }
 
     /** Returns when the follower is stopped or the topics are others, and throws the member's failure. */
-    private void stay(Member member, Pace pace, Map<Topic, TableSpec> topics) {
+    private void stay(Member member, Pace pace, Map<Topic, TableSpec> topics, Watcher watcher) {
+        watcher.opened(Set.of());
         do {
             pace.await(BETWEEN_LOOKS_FOR_TOPICS);
             member.end().getNow(null);
+            watcher.passed(true);
         } while (!pace.isStopped() && topics().equals(topics));
     }
 

@@ -2,6 +2,7 @@ package io.drover.cli;
 
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
+import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -40,7 +41,7 @@ final class CdcCommand {
             for (Job job : withConsumers(jobs)) {
                 pipeline.expectCapture(job);
             }
-            return serve(pipeline, scheduler -> scheduler.start(jobs));
+            return serve(pipeline, new LocalTimers(pipeline), service -> service.follow(jobs));
         }
     }
 

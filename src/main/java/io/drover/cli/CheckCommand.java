@@ -7,8 +7,7 @@ import io.drover.job.Project;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Values;
-import io.drover.service.XmlRoutes;
-import io.drover.transform.Script;
+import io.drover.service.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -20,7 +19,6 @@ final class CheckCommand extends FolderCommand {
     @Override
     public Integer call() {
         Project project = project();
-        int routes = XmlRoutes.load(project.dir()).size();
         List<Job> jobs = new ArrayList<>(project.jobs());
         List<String> problems = List.of();
         ConfigTable config = project.configTable();
@@ -29,7 +27,11 @@ final class CheckCommand extends FolderCommand {
             jobs.addAll(rows.jobs());
             problems = rows.problems();
         }
-        Script.check(jobs);
+        int routes;
+        try (Pipeline pipeline = pipeline(project, Pipeline.Scope.CHECK)) {
+            routes = pipeline.countXmlRoutes();
+            jobs.forEach(pipeline::check);
+        }
         problems.forEach(err()::println);
         if (json) {
             out().println(Json.write(Json.object(

@@ -8,14 +8,14 @@ import io.drover.model.ConfigException;
 import io.drover.model.Json;
 import io.drover.model.Names;
 import io.drover.service.Pipeline;
-import io.drover.service.Scheduler;
+import io.drover.service.Service;
+import io.drover.service.Timers;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -134,25 +134,19 @@ abstract class FolderCommand implements Callable<Integer> {
         return ExitStatus.of(reports);
     }
 
-    /** Gives a scheduler its jobs. */
+    /** Gives a service its jobs. */
     interface Timetable {
-        void start(Scheduler scheduler) throws Exception;
+        void start(Service service) throws Exception;
     }
 
     /** Runs until the process is ended or this thread is interrupted. What was under way resumes at the next start. */
-    int serve(Pipeline pipeline, Timetable timetable) throws Exception {
-        try (Scheduler scheduler = new Scheduler(pipeline, this::print)) {
-            // Followers acknowledge what they have delivered, and leave their tables to the next process.
-            Thread onSignal = new Thread(scheduler::close, "stop");
-            Runtime.getRuntime().addShutdownHook(onSignal);
-            try {
-                timetable.start(scheduler);
-                err().println("Drover is running. Stop it with Ctrl-C.");
-                new CountDownLatch(1).await();
-            } finally {
-                Runtime.getRuntime().removeShutdownHook(onSignal);
-            }
-        } catch (InterruptedException e) {
+    int serve(Pipeline pipeline, Timers timers, Timetable timetable) throws Exception {
+        try (Termination termination = new Termination();
+                pipeline;
+                Service service = new Service(pipeline, timers, this::print)) {
+            timetable.start(service);
+            err().println("Drover is running. Stop it with Ctrl-C.");
+            termination.await();
             err().println("Drover is stopping.");
         }
         return ExitStatus.DONE;

@@ -1,14 +1,19 @@
 package io.drover.cli;
 
+import io.drover.console.Console;
 import io.drover.job.ConfigRows;
+import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.migrate.FirstRows;
 import io.drover.model.ConfigException;
 import io.drover.model.Json;
+import io.drover.service.ClusterTimers;
+import io.drover.service.Companion;
+import io.drover.service.LocalTimers;
 import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
-import io.drover.service.Scheduler;
+import io.drover.service.Timers;
 import io.drover.transform.Script;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,6 +34,14 @@ final class RunCommand extends FolderCommand {
 
     @Option(names = "--replace", description = CopyCommand.REPLACE_HELP + " Only with --once.")
     private boolean replace;
+
+    @Option(
+            names = "--console",
+            paramLabel = "ADDRESS",
+            defaultValue = "${env:DROVER_CONSOLE}",
+            description = "Where the status page, Hawtio, health and metrics are served: PORT, HOST:PORT or off"
+                    + " (default: DROVER_CONSOLE, or else 127.0.0.1:8080).")
+    private @Nullable String console;
 
     @Option(
             names = "--preview",
@@ -54,8 +67,19 @@ final class RunCommand extends FolderCommand {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {
-            return once ? runOnce(pipeline) : serve(pipeline, Scheduler::start);
+            return once
+                    ? runOnce(pipeline)
+                    : serve(pipeline, timers(pipeline), service -> service.start(companions(project)));
         }
+    }
+
+    private static Timers timers(Pipeline pipeline) {
+        Endpoint state = pipeline.project().state();
+        return state == null ? new LocalTimers(pipeline) : new ClusterTimers(pipeline.databases(), state);
+    }
+
+    private List<Companion> companions(Project project) {
+        return List.of(Console.at(console, project.dir()));
     }
 
     private int runOnce(Pipeline pipeline) throws SQLException {

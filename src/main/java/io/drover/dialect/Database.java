@@ -2,6 +2,7 @@ package io.drover.dialect;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
@@ -16,22 +17,26 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool of sessions to one database, with the dialect that its server speaks. */
 public final class Database implements AutoCloseable {
     private static final int MOST_SESSIONS = 256;
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(Long.getLong("drover.connect.seconds", 15));
 
     private final String label;
     private final Dialect dialect;
+    private final Connector connector;
     private final HikariDataSource pool;
 
     private Database(String label, Dialect dialect, Connector connector) {
         this.label = label;
         this.dialect = dialect;
+        this.connector = connector;
         HikariConfig config = new HikariConfig();
         config.setPoolName(label);
         config.setDataSource(connector);
@@ -48,8 +53,14 @@ public final class Database implements AutoCloseable {
      * @param label what messages call this database
      */
     public static Database open(String label, String url, @Nullable String user, @Nullable String password) {
+        return open(label, url, user, password, OptionalLong.empty());
+    }
+
+    /** The same for a replica of the service, whose sessions carry its number so that others can {@link #evict} it. */
+    public static Database open(
+            String label, String url, @Nullable String user, @Nullable String password, OptionalLong replica) {
         Engine engine = engineFor(label, url);
-        Connector connector = new Connector(engine, url, user, password);
+        Connector connector = new Connector(engine, url, user, password, replica);
         try {
             return new Database(label, engine.dialect(connector.first()), connector);
         } catch (SQLException e) {
@@ -78,6 +89,10 @@ public final class Database implements AutoCloseable {
 
     public Dialect dialect() {
         return dialect;
+    }
+
+    public Clustering clustering() {
+        return connector.clustering();
     }
 
     public Syntax syntax() {
@@ -123,6 +138,24 @@ public final class Database implements AutoCloseable {
         pool.evictConnection(session);
     }
 
+    /** Ends a replica's sessions, and tells how many it ended. Other replicas may be doing the same. */
+    public int evict(long replica) throws SQLException {
+        try (Connection connection = session()) {
+            int ended = 0;
+            for (String eviction : clustering().evictions(connection, replica)) {
+                try {
+                    Sql.execute(connection, eviction);
+                    ended++;
+                } catch (SQLException e) {
+                    if (clustering().evictions(connection, replica).contains(eviction)) {
+                        throw e;
+                    }
+                }
+            }
+            return ended;
+        }
+    }
+
     public <T> T get(Sql.Work<T> work) throws SQLException {
         try (Connection connection = session()) {
             return work.on(connection);
@@ -137,6 +170,30 @@ public final class Database implements AutoCloseable {
 
     public void transaction(Sql.Action action) throws SQLException {
         run(connection -> Sql.transaction(connection, action));
+    }
+
+    /** Runs statements that create things, any of which an earlier or a racing run may have created. */
+    public void create(List<String> statements) throws SQLException {
+        for (String statement : statements) {
+            runUnlessDone(
+                    connection -> Sql.execute(connection, statement),
+                    Set.of(Server.Fault.ALREADY_DONE, Server.Fault.DUPLICATE_KEY));
+        }
+    }
+
+    /** Does nothing if a row has the key already. The parameters are as in {@link Sql#update}. */
+    public void insertIfMissing(String sql, Object... parameters) throws SQLException {
+        runUnlessDone(connection -> Sql.update(connection, sql, parameters), Set.of(Server.Fault.DUPLICATE_KEY));
+    }
+
+    private void runUnlessDone(Sql.Action action, Set<Server.Fault> signsOfDone) throws SQLException {
+        try {
+            run(action);
+        } catch (SQLException e) {
+            if (!signsOfDone.contains(classify(e))) {
+                throw e;
+            }
+        }
     }
 
     public List<Row> query(String sql) throws SQLException {
@@ -168,6 +225,15 @@ public final class Database implements AutoCloseable {
             }
         }
         return Server.Fault.OTHER;
+    }
+
+    /** The pool's counts of sessions, which say nothing of its URL or login. */
+    public HikariPoolMXBean gauges() {
+        return pool.getHikariPoolMXBean();
+    }
+
+    public boolean isClosed() {
+        return pool.isClosed();
     }
 
     @Override

@@ -80,6 +80,16 @@ public record Job(
         return new Job(name, mode, from, to, cron, value, exclude, after, migration);
     }
 
+    public Job withCron(@Nullable String value) {
+        return new Job(name, mode, from, to, value, tables, exclude, after, migration);
+    }
+
+    /** All that it reads or writes. */
+    public List<Endpoint> endpoints() {
+        return Stream.concat(Stream.of(from, to), migration.inputs().stream().map(Migration.Input::from))
+                .toList();
+    }
+
     /** The job as {@code --replace} makes it. */
     public Job allowedToReplace() {
         return withTables(tables.stream()

@@ -4,7 +4,11 @@ import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One pool for each endpoint, opened when it is first needed. */
@@ -15,6 +19,16 @@ public final class Databases implements AutoCloseable {
 
     private final Map<Endpoint, Object> locks = new ConcurrentHashMap<>();
     private final Map<Endpoint, Database> open = new ConcurrentHashMap<>();
+    private final OptionalLong replica;
+
+    /** A process that shares its jobs with other replicas has a number, with which its sessions are marked. */
+    Databases(OptionalLong replica) {
+        this.replica = replica;
+    }
+
+    OptionalLong replica() {
+        return replica;
+    }
 
     public Database get(Endpoint endpoint) {
         if (!endpoint.isDatabase()) {
@@ -24,7 +38,8 @@ public final class Databases implements AutoCloseable {
         synchronized (locks.computeIfAbsent(endpoint, key -> new Object())) {
             Database database = open.get(endpoint);
             if (database == null) {
-                database = Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password());
+                database =
+                        Database.open(endpoint.label(), endpoint.url(), endpoint.user(), endpoint.password(), replica);
                 open.put(endpoint, database);
             }
             return database;
@@ -35,6 +50,20 @@ public final class Databases implements AutoCloseable {
     public Pair of(Job job) {
         Background<Database> target = new Background<>("connect", () -> get(job.to()));
         return new Pair(get(job.from()), target.await());
+    }
+
+    /** The pools that are open now. */
+    List<Database> all() {
+        return List.copyOf(open.values());
+    }
+
+    /** Closes the pools that an edit has left without a use. */
+    void retainOnly(Set<Endpoint> wanted) {
+        for (Endpoint endpoint : List.copyOf(open.keySet())) {
+            if (!wanted.contains(endpoint)) {
+                Optional.ofNullable(open.remove(endpoint)).ifPresent(Database::close);
+            }
+        }
     }
 
     @Override

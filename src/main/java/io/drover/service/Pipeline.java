@@ -1,21 +1,22 @@
 package io.drover.service;
 
-import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Breaker;
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.cdc.CdcContext;
-import io.drover.cdc.CdcRoutes;
 import io.drover.cdc.Cutover;
 import io.drover.cdc.Following;
 import io.drover.copy.CopyRoutes;
 import io.drover.copy.RetryRoutes;
+import io.drover.copy.Shard;
+import io.drover.copy.ShardRoutes;
+import io.drover.copy.ShardedCopy;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
-import io.drover.job.ConfigTable;
 import io.drover.job.Job;
 import io.drover.job.Project;
 import io.drover.job.TableSpec;
+import io.drover.job.Via;
 import io.drover.migrate.MigrateRoutes;
 import io.drover.migrate.MigrateRun;
 import io.drover.model.ConfigException;
@@ -23,24 +24,22 @@ import io.drover.model.DroverException;
 import io.drover.sync.DigestCache;
 import io.drover.sync.SyncRoutes;
 import io.drover.sync.SyncRun;
-import io.drover.table.TableComponent;
+import io.drover.transform.Script;
 import java.io.PrintWriter;
+import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
-import org.apache.camel.builder.NoErrorHandlerBuilder;
-import org.apache.camel.builder.RouteBuilder;
-import org.apache.camel.main.Main;
-import org.apache.camel.main.SimpleMainShutdownStrategy;
-import org.apache.camel.model.OnExceptionDefinition;
-import org.apache.camel.model.RouteDefinition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The Camel context that commands and the service share. It starts while the databases are being reached. */
 public final class Pipeline implements AutoCloseable {
@@ -51,19 +50,29 @@ public final class Pipeline implements AutoCloseable {
         JOBS_OF_THE_FOLDER,
         /** That of {@code cdc follow}, which has timers and leaves the config table's off. */
         FOLLOWING,
-        SERVICE
+        SERVICE,
+        /** Builds every route of the service, and starts none. */
+        CHECK
     }
 
-    private final Project project;
-    private final Databases databases = new Databases();
-    private final Background<Main> camel;
+    private volatile Project project;
+    private final Databases databases;
+    private final int workers;
+    private final Background<Camel> camel;
     private final @Nullable DigestCache digests;
 
     /** The workers are how many batches move at once, over all jobs. */
     public Pipeline(Project project, Scope scope, int workers) {
+        // If two threads meet in setting up the log, it prints a warning of its own.
+        LoggerFactory.getILoggerFactory();
         this.project = project;
+        this.databases = new Databases(
+                scope == Scope.SERVICE && project.state() != null
+                        ? OptionalLong.of(new SecureRandom().nextLong(1, Long.MAX_VALUE))
+                        : OptionalLong.empty());
+        this.workers = workers;
         this.digests = scope == Scope.SERVICE ? new DigestCache() : null;
-        this.camel = new Background<>("camel", () -> start(scope, workers));
+        this.camel = new Background<>("camel", () -> new Camel(this::project, databases, scope, workers));
     }
 
     public Project project() {
@@ -75,7 +84,38 @@ public final class Pipeline implements AutoCloseable {
     }
 
     CamelContext context() {
-        return camel.await().getCamelContext();
+        return camel.await().context();
+    }
+
+    Camel camel() {
+        return camel.await();
+    }
+
+    void setProject(Project edited) {
+        project = edited;
+    }
+
+    /** Throws if the job has a bad script, or names a route that the folder does not have. */
+    public void check(Job job) {
+        Script.check(List.of(job));
+        for (TableSpec table : job.tables()) {
+            Stream.concat(
+                            Stream.ofNullable(table.mapping().via()).map(Via::uri),
+                            Stream.ofNullable(table.sync().fanOut()))
+                    .forEach(uri -> expectRoute(job, uri, ConfigException::new));
+        }
+    }
+
+    private void expectRoute(Job job, String uri, Function<String, DroverException> failure) {
+        if (!Gates.nameIn(uri).map(camel().routes()::hasEntrance).orElse(true)) {
+            throw failure.apply("No route has <from uri=\"" + uri + "\"/>, which job " + job.name()
+                    + " names: add one to the routes folder.");
+        }
+    }
+
+    /** How many XML routes there are. It throws if one cannot be built. */
+    public int countXmlRoutes() {
+        return camel().routes().size();
     }
 
     /** Runs a job to its end. Whatever goes wrong with it is in the report. */
@@ -93,6 +133,16 @@ public final class Pipeline implements AutoCloseable {
             run.of(isCompared)
                     .ifPresent(
                             part -> request(SyncRoutes.SYNC, new SyncRun(part, SyncRun.Purpose.SYNC, null, digests)));
+        });
+    }
+
+    /** Runs one shard of a copy. Its routes are added only now, so that no other command waits for them. */
+    public void runShard(Job job, Shard shard, JobReport report) {
+        send(job, false, report, run -> {
+            try (ShardedCopy copy = new ShardedCopy(run, shard)) {
+                camel().add(new ShardRoutes(workers));
+                request(ShardRoutes.SHARD, copy);
+            }
         });
     }
 
@@ -122,11 +172,7 @@ public final class Pipeline implements AutoCloseable {
     /** The job, able to send rows via the folder's routes. */
     Job routed(Job job) {
         return job.sendingBy((uri, table, rows) -> {
-            if (context().getRoutes().stream()
-                    .noneMatch(route -> route.getEndpoint().getEndpointBaseUri().equals(uri.replace(":", "://")))) {
-                throw new DroverException("No route has <from uri=\"" + uri
-                        + "\"/>, which the job names under \"via\": add one to the routes folder.");
-            }
+            expectRoute(job, uri, DroverException::new);
             try {
                 return request(uri, rows, Map.of("DroverTable", table));
             } catch (DroverException e) {
@@ -213,66 +259,9 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
-    private Main start(Scope scope, int workers) {
-        ConfigTable configTable = scope == Scope.ONE_JOB ? null : project.configTable();
-        List<RouteDefinition> routes = XmlRoutes.load(project.dir()).stream()
-                .filter(route -> configTable != null || !route.getId().startsWith("config-table"))
-                .filter(route -> scope == Scope.SERVICE || !route.getId().matches("config-table-(timer|poll)"))
-                .filter(route -> scope == Scope.SERVICE
-                        || scope == Scope.FOLLOWING
-                        || route.getInput().getUri().startsWith("direct:"))
-                .toList();
-        Main main = new Main();
-        // The default one holds up a Ctrl-C for 20 seconds, waiting for a run loop that is never entered.
-        main.setShutdownStrategy(new SimpleMainShutdownStrategy());
-        main.setDefaultPropertyPlaceholderLocation(
-                "file:" + project.dir().resolve("application.properties") + ";optional=true");
-        main.configure()
-                .withName("drover")
-                .withRoutesCollectorEnabled(false)
-                .withBasePackageScanEnabled(false)
-                .withStreamCachingEnabled(false)
-                .withShutdownTimeout(5);
-        main.configure().addRoutesBuilder(new ApplyRoutes());
-        main.configure().addRoutesBuilder(new CopyRoutes(workers));
-        main.configure().addRoutesBuilder(new RetryRoutes());
-        main.configure().addRoutesBuilder(new SyncRoutes(workers));
-        main.configure().addRoutesBuilder(new CdcRoutes(workers));
-        main.configure().addRoutesBuilder(new MigrateRoutes(workers));
-        if (configTable != null) {
-            main.addInitialProperty("drover.config-table.poll", configTable.poll());
-            main.configure().addRoutesBuilder(new ConfigTableRoutes(project, configTable, databases));
-        }
-        main.configure().addRoutesBuilder(new RouteBuilder() {
-            @Override
-            public void configure() {
-                TableComponent.install(getContext());
-                routes.forEach(route -> getRouteCollection().route(passingFailuresOn(route)));
-            }
-        });
-        try {
-            main.start();
-            return main;
-        } catch (RuntimeException e) {
-            throw new ConfigException(
-                    "The routes of " + project.dir() + " cannot start: " + Failures.firstLine(Failures.root(e))
-                            + ". Correct the route, or application.properties.",
-                    e);
-        }
-    }
-
-    /** A called route's failure goes into the job's report as one sentence, not into the log as a stack trace. */
-    private static RouteDefinition passingFailuresOn(RouteDefinition route) {
-        if (route.getInput().getUri().startsWith("direct:")
-                && route.getOutputs().stream().noneMatch(OnExceptionDefinition.class::isInstance)) {
-            route.setErrorHandlerFactoryIfNull(new NoErrorHandlerBuilder());
-        }
-        return route;
-    }
-
     @Override
     public void close() {
-        Failures.closeQuietly(() -> camel.await().stop());
+        Failures.closeQuietly(() -> camel.await().close());
         databases.close();
     }
 }

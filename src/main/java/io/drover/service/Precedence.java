@@ -13,12 +13,14 @@ import io.drover.migrate.Catalogs;
 import io.drover.model.DroverException;
 import io.drover.model.Table;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +37,8 @@ public final class Precedence {
     }
 
     private final Databases databases;
-    private final Map<String, Standing> standings = new HashMap<>();
+    private final Map<String, Standing> standings = new ConcurrentHashMap<>();
+    private final AtomicReference<@Nullable List<Job>> edited = new AtomicReference<>();
     private List<Job> jobs = List.of();
     private JobOrder order = new JobOrder(List.of());
     private boolean hasSeenCatalogs = true;
@@ -100,8 +103,19 @@ public final class Precedence {
                                         .equalsIgnoreCase(table)));
     }
 
+    /** Leaves {@link #arrange} to the next job that runs, since it may wait for a database. */
+    void arrangeLater(List<Job> all) {
+        edited.set(all);
+    }
+
+    /** In an order in which they can run. */
+    synchronized List<Job> sorted() {
+        List<Job> all = edited.getAndSet(null);
+        return all != null || !hasSeenCatalogs ? arrange(Objects.requireNonNullElse(all, jobs)) : order.sorted();
+    }
+
     /** Notes that a job is going to run, so that those after it do not go first. */
-    synchronized void owe(Job job) {
+    void owe(Job job) {
         standings.putIfAbsent(job.name(), Standing.OWED);
     }
 
@@ -120,9 +134,7 @@ public final class Precedence {
     }
 
     private synchronized Optional<String> enter(Job job) {
-        if (!hasSeenCatalogs) {
-            arrange(jobs);
-        }
+        sorted();
         try {
             while (order.before(job).stream().anyMatch(name -> standings.get(name) == Standing.RUNNING)) {
                 wait();
