@@ -145,7 +145,14 @@ public final class Scratch implements AutoCloseable {
                 });
     }
 
+    /** One at a time, since Babelfish cannot create or drop two databases at once. */
     private void administer(List<String> statements) {
+        synchronized (server == TestServer.SQLSERVER ? Scratch.class : this) {
+            administerNow(statements);
+        }
+    }
+
+    private void administerNow(List<String> statements) {
         if (statements.isEmpty()) {
             return;
         }

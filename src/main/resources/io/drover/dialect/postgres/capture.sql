@@ -8,7 +8,7 @@
 CREATE TABLE :shadow (
   :columns,
   operation char(1),
-  operation_time timestamptz DEFAULT statement_timestamp(),
+  operation_time timestamptz DEFAULT clock_timestamp(),
   cdc_batch bigint DEFAULT txid_current():image_columns
 );
 CREATE INDEX ON :shadow (cdc_batch);
