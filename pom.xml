@@ -7,7 +7,7 @@
   <artifactId>drover</artifactId>
   <version>0.1.0</version>
   <name>Drover</name>
-  <description>Copies tables between SQL Server, MySQL, Oracle and PostgreSQL, exactly.</description>
+  <description>Copies, syncs and migrates tables between SQL Server, MySQL, Oracle and PostgreSQL, exactly.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>

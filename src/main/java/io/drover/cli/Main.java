@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
 /** The {@code drover} command. */
 @Command(
         name = "drover",
-        description = "Copies tables between SQL Server, MySQL, MariaDB, Oracle, PostgreSQL and H2, exactly.",
+        description = "Copies, syncs and migrates tables between SQL Server, MySQL, Oracle, PostgreSQL and H2.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
