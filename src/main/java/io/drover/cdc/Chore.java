@@ -5,13 +5,16 @@ import java.util.concurrent.TimeUnit;
 
 /** Something to do now and then, but never for more than a small share of the time. */
 final class Chore {
-    private static final int REST_PER_WORK = 10;
+    private static final Duration LONGEST_REST = Duration.ofSeconds(20);
 
+    private final int restPerWork;
     private final long leastRestNanos;
     private long dueAtNanos = System.nanoTime();
     private long begunAtNanos = dueAtNanos;
 
-    Chore(Duration leastRest) {
+    /** After each time it rests for so many times as long as that took, but at least for the given time. */
+    Chore(Duration leastRest, int restPerWork) {
+        this.restPerWork = restPerWork;
         this.leastRestNanos = leastRest.toNanos();
     }
 
@@ -24,6 +27,6 @@ final class Chore {
     void done() {
         long now = System.nanoTime();
         dueAtNanos = now
-                + Math.max(leastRestNanos, Math.min(TimeUnit.MINUTES.toNanos(1), REST_PER_WORK * (now - begunAtNanos)));
+                + Math.max(leastRestNanos, Math.min(LONGEST_REST.toNanos(), restPerWork * (now - begunAtNanos)));
     }
 }

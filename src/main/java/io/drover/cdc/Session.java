@@ -48,10 +48,10 @@ final class Session implements AutoCloseable {
     private final AtomicBoolean serverIsGone = new AtomicBoolean();
     private final List<Feed> feeds = new ArrayList<>();
     private final List<Lane> lanes = new ArrayList<>();
-    private final Chore audits = new Chore(Duration.ofSeconds(5));
-    private final Chore columnChecks = new Chore(Duration.ZERO);
-    private final Chore checkpoints = new Chore(Duration.ofSeconds(1));
-    private final Chore timeStamps = new Chore(Duration.ofSeconds(2));
+    private final Chore audits = new Chore(Duration.ofSeconds(5), 200);
+    private final Chore columnChecks = new Chore(Duration.ZERO, 10);
+    private final Chore checkpoints = new Chore(Duration.ofSeconds(1), 0);
+    private final Chore timeStamps = new Chore(Duration.ofSeconds(2), 10);
     private List<Chosen> chosen = List.of();
     private Map<TableName, String> audited = Map.of();
     private @Nullable HandMadeSchedule handMadeSchedule;
