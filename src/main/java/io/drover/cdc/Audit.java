@@ -224,6 +224,7 @@ final class Audit {
                                             + survey.trigger(key).orElseThrow().version())
                                     .toList(),
                             Evolution.describe(table.table().columns()),
+                            CaptureKey.uniqueWithin(table.table(), it.key()).orElse(List.of()),
                             generations.getOrDefault(table.name(), ""))),
                     32);
             if (!fingerprint.equals(it.fingerprint())) {

@@ -8,7 +8,7 @@ import io.drover.sync.Lookup;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,6 +49,7 @@ final class EventLane implements Lane {
     }
 
     void pass() {
+        long startedNanos = System.nanoTime();
         feed.breaker.attempt(() -> {
             if (isBusy && feed.table().chosen().options().images()) {
                 sendSteps(feed.advance(true));
@@ -62,6 +63,7 @@ final class EventLane implements Lane {
             }
             feed.endPass(false);
         });
+        feed.report.addTime(System.nanoTime() - startedNanos);
     }
 
     private void sendKeys(ShadowTable.Span span) throws SQLException {
@@ -87,24 +89,21 @@ final class EventLane implements Lane {
                 page.stream()
                         .filter(step -> step.event() == null)
                         .forEach(step -> unknown.merge(step.key().identity, step.key(), Key::absorb));
-                misjudged(steps.doubtful(page), page).forEach(key -> unknown.putIfAbsent(key.identity, key));
+                withRows(steps.doubtful(page)).forEach(key -> unknown.putIfAbsent(key.identity, key));
                 sendCurrent(List.copyOf(unknown.values()));
             }
         }
     }
 
-    /** Those of the keys that have more rows than their last step leaves a sink with. */
-    private List<Key> misjudged(List<Key> doubtful, List<Images.Step> page) throws SQLException {
-        Map<Identity, Integer> surplus = new HashMap<>();
-        page.forEach(step -> surplus.put(step.key().identity, step.key().operation == 'D' ? 0 : -1));
+    /** Those of the keys that the source has rows for, which a step may have deleted or doubled at the sink. */
+    private List<Key> withRows(List<Key> doubtful) throws SQLException {
+        BitSet found = new BitSet();
         try (Lookup lookup = feed.keys.lookUp(doubtful)) {
             while (lookup.hasMore()) {
-                lookup.read((position, row) -> surplus.merge(doubtful.get(position).identity, 1, Integer::sum));
+                lookup.read((position, row) -> found.set(position));
             }
         }
-        return doubtful.stream()
-                .filter(key -> surplus.getOrDefault(key.identity, 0) > 0)
-                .toList();
+        return found.stream().mapToObj(doubtful::get).toList();
     }
 
     /** Sends each key's rows as they are now, or a delete. */

@@ -2,6 +2,7 @@ package io.drover.cdc;
 
 import io.drover.dialect.Database;
 import io.drover.dialect.Syntax;
+import io.drover.job.TableSpec;
 import io.drover.model.Event;
 import io.drover.model.Names;
 import io.drover.model.Special;
@@ -53,10 +54,7 @@ final class Snapshot {
         String from = after != null
                 ? after
                 : Memos.read(home, feed.claim.before(), MEMO, purpose).orElse("");
-        // A first copy of keys that repeat may have been begun and killed, and would double what it has sent.
-        if (from.isEmpty()
-                && (feed.stage() == Schedule.Stage.COMPARING
-                        || (keys.repeats() && feed.claim.before().epoch() > 0))) {
+        if (from.isEmpty() && mustClearSink()) {
             deleteWhatHasLeft();
         }
         String reached = sendRange(from);
@@ -68,6 +66,13 @@ final class Snapshot {
         if (reached.isEmpty()) {
             feed.markCopied();
         }
+    }
+
+    /** Where keys repeat, a first copy would double what earlier changes, or an earlier copy, have sent. */
+    private boolean mustClearSink() {
+        return feed.stage() == Schedule.Stage.COMPARING
+                || keys.repeats()
+                || feed.table().chosen().spec().load() == TableSpec.Load.REPLACE;
     }
 
     /** Returns the last key, or nothing if the table has no more rows. */

@@ -67,9 +67,16 @@ final class TargetTable {
                 .filter(key -> Wake.follows(key, pairing.destination()))
                 .toList();
         this.needsNoLook = !pairing.plan().spec().mapping().edits()
+                && isUniqueAtSource()
                 && hasIndependentRows()
                 && !compares()
                 && pairing.needsNoLook();
+    }
+
+    /** If only the target says that its key is unique, an upsert would let one of two rows win unseen. */
+    private boolean isUniqueAtSource() {
+        List<String> key = feed.keys.columns().stream().map(Column::name).toList();
+        return CaptureKey.uniqueWithin(feed.table().table(), key).isPresent();
     }
 
     /** Learns which tables of its lane its updates can cascade to. */

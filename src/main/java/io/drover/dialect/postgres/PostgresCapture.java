@@ -48,7 +48,7 @@ final class PostgresCapture extends Capture {
 
     @Override
     public boolean isComparable(Column column) {
-        return !PostgresTypes.isCarriedAsText(column)
+        return super.isComparable(column)
                 || PostgresTypes.isEnum(column)
                 || WITH_EQUALITY
                         .matcher(Declaration.parse(column.declaration()).name())
