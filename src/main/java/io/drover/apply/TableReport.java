@@ -44,13 +44,13 @@ public final class TableReport {
     private final List<Sample> samples = new ArrayList<>();
     private final String source;
     private final String target;
-    private final long estimatedRows;
     private final Set<String> notes = new LinkedHashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
     private Outcome outcome = Outcome.RUNNING;
     private Tally tally = Tally.ZERO;
     private boolean storesRejects = true;
+    private long estimatedRows;
     private long resumedRows;
     private long nanos;
 
@@ -68,8 +68,13 @@ public final class TableReport {
         return target;
     }
 
-    public long estimatedRows() {
+    public synchronized long estimatedRows() {
         return estimatedRows;
+    }
+
+    /** For a table of which it turns out that so many more rows have to be read. */
+    public synchronized void expect(long rows) {
+        estimatedRows = tally().read() + rows;
     }
 
     public synchronized Outcome outcome() {

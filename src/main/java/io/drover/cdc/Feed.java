@@ -135,6 +135,7 @@ final class Feed {
     }
 
     void markCopied() {
+        report.expect(0);
         hasNews |= stage != Schedule.Stage.FOLLOWING;
         stage = Schedule.Stage.FOLLOWING;
     }

@@ -67,6 +67,7 @@ final class FirstCopies {
         tables.forEach((table, spec) -> {
             if (reportOf(table).outcome() != TableReport.Outcome.FAILED) {
                 reportOf(table).end(TableReport.Outcome.RUNNING);
+                reportOf(table).expect(table.table().table().size().rows());
                 specs.add(spec.withMaxRejects(Math.max(spec.maxRejects(), MOST_PASSING_REJECTS)));
             }
         });

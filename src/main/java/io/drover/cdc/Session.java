@@ -127,10 +127,7 @@ final class Session implements AutoCloseable {
 
     TableReport reportOf(Captured table, TableName seat) {
         return job.report()
-                .table(
-                        job.source().display(table.name()),
-                        job.target().display(seat),
-                        table.table().size().rows());
+                .table(job.source().display(table.name()), job.target().display(seat), 0);
     }
 
     void adopt(List<Feed> more) {

@@ -15,6 +15,7 @@ import io.drover.model.TableName;
 import io.drover.plan.Planner;
 import io.drover.plan.Unbound;
 import io.drover.state.Claim;
+import io.drover.state.Schedule;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,6 +127,9 @@ final class Sinks implements Audience {
         for (int i = 0; i < feeds.size(); i++) {
             Feed feed = feeds.get(i);
             seats.loadRejects(feed, feed.rejects::sourceKeyOf);
+            if (feed.stage() != Schedule.Stage.FOLLOWING) {
+                feed.report.expect(feed.table().table().size().rows());
+            }
             lanes.add(new EventLane(
                     feed,
                     new Publisher(feed, wanted.get(i).table(), outlets.get(i), session.sourceClock()),

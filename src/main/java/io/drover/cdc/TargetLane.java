@@ -35,6 +35,7 @@ final class TargetLane implements Lane {
     private int round;
     private long waitingBeforeRound;
     private boolean mayUntie;
+    private long turnBeganNanos;
 
     /** The tables come parents first. */
     TargetLane(List<TargetTable> tables, ServerClock sourceClock) {
@@ -64,6 +65,7 @@ final class TargetLane implements Lane {
 
     private void begin(Set<Feed> busy) {
         expected = null;
+        turnBeganNanos = System.nanoTime();
         round = 0;
         mayUntie = true;
         spans.clear();
@@ -90,14 +92,20 @@ final class TargetLane implements Lane {
             TargetTable table = turns.element();
             table.feed.breaker.attempt(() -> work = nextOf(table));
             if (work.isEmpty()) {
-                turns.remove();
-                closeSlices();
+                endTurn();
             }
         }
         if (work.isEmpty()) {
             tables.stream().filter(TargetTable::isInPass).forEach(table -> table.feed.breaker.attempt(table::endPass));
         }
         return !work.isEmpty();
+    }
+
+    private void endTurn() {
+        closeSlices();
+        long now = System.nanoTime();
+        turns.remove().feed.report.addTime(now - turnBeganNanos);
+        turnBeganNanos = now;
     }
 
     /** Lists that may run side by side, each in its order. */

@@ -103,7 +103,8 @@ final class Summary {
     }
 
     private static List<String> notes(TableReport table) {
-        List<String> notes = new ArrayList<>(table.outcome() == TableReport.Outcome.DONE ? table.notes() : List.of());
+        List<String> notes = new ArrayList<>(
+                table.outcome() == TableReport.Outcome.DONE || isRunning(table) ? table.notes() : List.of());
         Tally tally = table.tally();
         if (!table.inputs().isEmpty()) {
             notes.add(
@@ -130,8 +131,15 @@ final class Summary {
         return table.target().isEmpty() ? table.source() : table.target();
     }
 
+    private static boolean isRunning(TableReport table) {
+        return table.outcome() == TableReport.Outcome.RUNNING;
+    }
+
+    /** A job that follows changes reports while it goes on. */
     private static String result(JobReport report) {
-        return Names.lower(report.result().name());
+        boolean goesOn = report.result() != JobReport.Result.FAILED
+                && report.tables().stream().anyMatch(Summary::isRunning);
+        return goesOn ? "running" : Names.lower(report.result().name());
     }
 
     static Map<String, Object> toJson(JobReport report) {

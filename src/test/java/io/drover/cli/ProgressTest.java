@@ -29,6 +29,14 @@ class ProgressTest {
         assertThat(Progress.line(report, Duration.ofSeconds(10), true)).isEqualTo("13,000 rows, 1,300 rows/s");
     }
 
+    @Test
+    void aLaterEstimateCountsFromWhatHasBeenRead() {
+        table.add(rows(1_000));
+        table.expect(1_000);
+
+        assertThat(Progress.line(report, Duration.ofSeconds(10), false)).startsWith("50%");
+    }
+
     private static Tally rows(long count) {
         return new Tally(count, count, 0, 0, 0, 0);
     }
