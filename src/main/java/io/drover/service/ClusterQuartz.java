@@ -4,7 +4,6 @@ import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
 import io.drover.model.Names;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -121,8 +120,8 @@ final class ClusterQuartz {
         }
     }
 
-    void remove(String key) throws SchedulerException {
-        scheduler.deleteJobs(List.of(new JobKey(key, TIMERS), new JobKey(key, HOLDS)));
+    void removeHold(String key) throws SchedulerException {
+        scheduler.deleteJob(new JobKey(key, HOLDS));
     }
 
     /** A replica that fires no triggers keeps the jobs that it has, and goes on checking in. */

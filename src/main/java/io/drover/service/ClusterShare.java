@@ -93,8 +93,12 @@ final class ClusterShare {
             if (!hold.id().equals(holders.get(hold.unit()))) {
                 hold.end();
             } else if (members == null) {
+                // A job that has only joined another unit keeps its timer.
+                if (!listed.containsKey(hold.unit())) {
+                    quartz.setCron(hold.unit(), null);
+                }
                 // A replica that still lists it adds it again.
-                quartz.remove(hold.unit());
+                quartz.removeHold(hold.unit());
                 hold.end();
             } else if (!leaving.contains(hold.id())) {
                 kept.put(hold, members);

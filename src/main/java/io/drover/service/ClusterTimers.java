@@ -83,7 +83,7 @@ public final class ClusterTimers implements Timers {
     private void look() {
         try {
             watch.look(new QuartzTables(pool.get(state)).checkIns());
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | Error e) {
             LOG.debug("Cannot see the other replicas", e);
         }
     }
@@ -104,7 +104,7 @@ public final class ClusterTimers implements Timers {
             ClusterShare joined = share == null ? join() : share;
             joined.round(Map.copyOf(listed), readRequests(), watch.replicas());
             problem = Optional.empty();
-        } catch (SQLException | SchedulerException | RuntimeException e) {
+        } catch (SQLException | SchedulerException | RuntimeException | Error e) {
             String cause = "Cannot share jobs through " + state.label() + " (" + Failures.describe(e)
                     + "): until it answers, no timer fires and no job starts or moves.";
             if (problem.isEmpty()) {

@@ -215,7 +215,7 @@ final class JobWork implements Timers.Work {
             } else {
                 precedence.run(begun.job(), report, () -> pipeline.run(begun.job(), begun.onlyIfChanged(), report));
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
             report.fail(Failures.sentence(e));
         }
         chronicle.ended(report);

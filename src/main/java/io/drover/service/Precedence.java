@@ -124,7 +124,7 @@ public final class Precedence {
         try {
             Optional<String> obstacle = enter(job);
             obstacle.ifPresentOrElse(report::fail, work);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             report.fail(Failures.sentence(e));
             throw e;
         } finally {

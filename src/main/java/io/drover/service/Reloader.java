@@ -5,6 +5,7 @@ import io.drover.job.ConfigRows;
 import io.drover.job.Project;
 import io.drover.model.ConfigException;
 import io.drover.transform.Script;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Reloader {
 
     private @Nullable Folder seen;
     private List<Jobs.Problem> ofJobs = List.of();
+    private List<Jobs.Problem> ofProperties = List.of();
     private List<Jobs.Problem> ofRoutes = List.of();
     private volatile List<Jobs.Problem> problems = List.of();
 
@@ -66,7 +68,9 @@ final class Reloader {
                 Folder before = seen;
                 seen = now;
                 take(now, before);
-                report(Stream.concat(ofJobs.stream(), ofRoutes.stream()).toList());
+                report(Stream.of(ofJobs, ofProperties, ofRoutes)
+                        .flatMap(List::stream)
+                        .toList());
             }
         } catch (BadFile e) {
             seen = null;
@@ -91,8 +95,8 @@ final class Reloader {
         if (before == null || !now.jobs().equals(before.jobs())) {
             ofJobs = readProject(now.jobs());
         }
-        if (before != null && !now.properties().equals(before.properties())) {
-            camel.reloadProperties();
+        if (before == null || !now.properties().equals(before.properties())) {
+            ofProperties = readProperties(now.properties());
         }
         Project project = pipeline.project();
         camel.offerConnections();
@@ -108,6 +112,9 @@ final class Reloader {
         }
         boolean mayBeMended = !routesBefore.equals(camel.routes().files());
         boolean hasStateMoved = !Objects.equals(project.state(), old.state());
+        if (hasStateMoved) {
+            LOG.warn("'state' has changed. Jobs are shared as before until the service is started again.");
+        }
         scheduler.entries().values().stream()
                 .map(Scheduler.Entry::work)
                 .filter(work ->
@@ -138,6 +145,21 @@ final class Reloader {
                     place.lookingAt()
                             ? new Jobs.Problem(file, Integer.parseInt(place.group(1)), message.substring(place.end()))
                             : new Jobs.Problem(file, 0, message));
+        }
+    }
+
+    private List<Jobs.Problem> readProperties(FileContent content) {
+        try {
+            if (Files.exists(content.file())) {
+                pipeline.camel().reloadProperties();
+            }
+            return List.of();
+        } catch (RuntimeException e) {
+            return List.of(new Jobs.Problem(
+                    content.file().toString(),
+                    0,
+                    Failures.firstLine(Failures.root(e))
+                            + ". Correct the file, in which a backslash is written twice."));
         }
     }
 

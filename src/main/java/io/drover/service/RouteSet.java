@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -28,6 +29,9 @@ final class RouteSet {
     private final Gates gates;
     private final Predicate<XmlRoute> isWanted;
     private final Map<String, RouteDefinition> javaRoutes = new HashMap<>();
+
+    /** By route, those that its running version was built with. The file may have lost some since. */
+    private final Map<String, Properties> properties = new HashMap<>();
 
     private Map<Path, FileContent> files = Map.of();
     private volatile Map<String, XmlRoute> running = Map.of();
@@ -77,6 +81,9 @@ final class RouteSet {
                 .forEach(file -> RouteSecrets.notePlaceholders(camel, file.bytes()));
         swap(going, coming);
         running = next;
+        Properties present = camel.getPropertiesComponent().loadProperties();
+        going.forEach(route -> properties.remove(route.id()));
+        coming.forEach(route -> properties.put(route.id(), present));
         files = Map.copyOf(edited);
     }
 
@@ -157,7 +164,12 @@ final class RouteSet {
         for (XmlRoute route : calleesFirst(routes)) {
             XmlRoute again = route.afresh();
             restored.put(again.id(), again);
-            add(again);
+            camel.getPropertiesComponent().setLocalProperties(properties.get(again.id()));
+            try {
+                add(again);
+            } finally {
+                camel.getPropertiesComponent().setLocalProperties(null);
+            }
         }
         running = restored;
     }
@@ -171,7 +183,7 @@ final class RouteSet {
     private void add(XmlRoute route) {
         try {
             camel.addRouteDefinition(route.definition());
-        } catch (Exception e) {
+        } catch (Exception | LinkageError | StackOverflowError e) {
             throw route.blame(e);
         }
     }

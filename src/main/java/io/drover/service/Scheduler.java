@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +38,7 @@ final class Scheduler implements AutoCloseable {
 
     private List<Job> written = List.of();
     private List<Job> rows = List.of();
-    private boolean hasReadConfigTable;
+    private @Nullable Project projectOfRows;
     private boolean isClosed;
     private volatile Map<String, Entry> listed = Map.of();
     private volatile List<String> badRows = List.of();
@@ -69,13 +70,17 @@ final class Scheduler implements AutoCloseable {
         update(true);
     }
 
-    /** A row that is enabled again, or changed, is an order to run it. At start-up no row is known to be. */
+    /**
+     * A row that is enabled again, or changed, is an order to run it. No row is known to be at start-up, nor after an
+     * edit of {@code drover.yaml}: a new password changes the job of every row.
+     */
     synchronized void setRows(ConfigRows.Result result) {
         result.problems().stream().filter(problem -> !badRows.contains(problem)).forEach(LOG::warn);
         badRows = result.problems();
         rows = result.jobs();
-        update(!hasReadConfigTable);
-        hasReadConfigTable = true;
+        Project project = pipeline.project();
+        update(!project.equals(projectOfRows));
+        projectOfRows = project;
     }
 
     private void update(boolean asksTarget) {

@@ -80,7 +80,8 @@ public final class Service implements Jobs, AutoCloseable {
         Runnable guarded = () -> {
             try {
                 chore.run();
-            } catch (RuntimeException | LinkageError e) {
+            } catch (RuntimeException | Error e) {
+                // Whatever escaped would end the chore for good, and silently.
                 LOG.warn("The service could not look after itself, and will try again: {}", Failures.describe(e));
             }
         };

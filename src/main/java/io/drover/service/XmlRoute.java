@@ -76,7 +76,7 @@ record XmlRoute(FileContent source, RouteDefinition definition) {
     }
 
     /** Camel's failure to build or start it, at the step that the failure speaks of. */
-    BadFile blame(Exception failure) {
+    BadFile blame(Throwable failure) {
         // The outermost message recites the whole route.
         String causes = Stream.iterate(failure.getCause(), Objects::nonNull, Throwable::getCause)
                 .map(cause -> String.valueOf(cause.getMessage()))

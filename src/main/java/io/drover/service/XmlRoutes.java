@@ -87,6 +87,8 @@ final class XmlRoutes {
             throw malformed(file, e.getLineNumber(), Objects.requireNonNullElse(e.getCause(), e));
         } catch (XmlPullParserException e) {
             throw malformed(file, e.getLineNumber(), e);
+        } catch (StackOverflowError e) {
+            throw malformed(file, 0, new IOException("Its elements are nested too deeply", e));
         } catch (BadFile e) {
             throw e;
         } catch (IOException | RuntimeException e) {

@@ -23,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -177,6 +178,30 @@ class ClusterTimersTest {
                     jobs.stream().map(new ClusterUnits(jobs)::unitOf).toList();
 
             assertThat(units.get(0)).isEqualTo(units.get(1)).isNotEqualTo(units.get(2));
+        }
+    }
+
+    @Test
+    void aJobKeepsItsTimerWhenAnotherComesToWaitForIt() {
+        try (Scratch state = TestServer.H2.scratch()) {
+            Project project = project(state, """
+                    [{name: first, from: old, to: new, tables: [a]},
+                     {name: second, from: old, to: new, tables: [b], after: [first]},
+                     {name: timed, from: old, to: new, tables: [c], cron: "0 0 0 1 1 ?"},
+                     {name: added, from: old, to: new, tables: [d], after: [timed]}]""");
+            Supplier<List<String>> stored =
+                    () -> state.rows("SELECT JOB_GROUP FROM drover_qrtz_JOB_DETAILS ORDER BY 1");
+            try (Databases databases = new Databases(OptionalLong.of(newReplica()));
+                    ClusterTimers timers =
+                            new ClusterTimers(databases, Objects.requireNonNull(project.state()), PERIOD)) {
+                Noted work = new Noted();
+                project.jobs().subList(0, 3).forEach(job -> timers.set(job, work));
+                Await.until("the jobs", () -> work.isTaken && stored.get().equals(List.of("jobs", "jobs", "timers")));
+
+                timers.set(project.jobs().get(3), new Noted());
+
+                Await.until("one hold and the timer", () -> stored.get().equals(List.of("jobs", "timers")));
+            }
         }
     }
 
