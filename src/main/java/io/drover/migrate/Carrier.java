@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Carrier {
 
     static final int MOST_DIGITS = 38;
+
+    /** Of a measured decimal. DuckDB lets no product of narrower ones grow, and rounds what meets a much wider one. */
+    private static final int FEWEST_DIGITS = 19;
+
     private static final long MICROS_PER_DAY = 86_400_000_000L;
     private static final String TEXT = "VARCHAR";
 
@@ -48,7 +52,7 @@ final class Carrier {
             case BOOLEAN, FLOAT, DOUBLE, UUID, DATE, TIME, TIMESTAMP ->
                 held.kind().name();
             case INTEGER -> held.signedBits() <= Integer.SIZE ? "INTEGER" : "BIGINT";
-            case DECIMAL -> isMeasured() ? decimal(MOST_DIGITS, 0) : decimal(held.size(), held.scale());
+            case DECIMAL -> isMeasured() ? decimal(FEWEST_DIGITS, 0) : decimal(held.size(), held.scale());
             case BINARY -> "BLOB";
             case INSTANT -> "TIMESTAMP WITH TIME ZONE";
             case TEXT, JSON, XML, OFFSET_TIMESTAMP, UNSUPPORTED -> TEXT;
@@ -121,7 +125,7 @@ final class Carrier {
         if (!isMeasured() || !isText() || special != null || wholeDigits + greatestScale > MOST_DIGITS) {
             return Optional.empty();
         }
-        type = decimal(MOST_DIGITS, greatestScale);
+        type = decimal(Math.max(FEWEST_DIGITS, wholeDigits + greatestScale), greatestScale);
         return Optional.of("ALTER " + name() + " TYPE " + type);
     }
 

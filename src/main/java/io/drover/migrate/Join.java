@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class Join {
 
     private final Workspace workspace;
     private final Dialect target;
+    private final List<Migration.Input> declared;
     private final List<InputTable> inputs = new ArrayList<>();
     private final Set<String> leftOut = new HashSet<>();
     private final @Nullable JoinSyntax syntax;
@@ -46,7 +48,8 @@ final class Join {
         TableSpec spec = job.tables().get(0);
         this.workspace = workspace;
         this.target = run.job().target().dialect();
-        if (job.migration().inputs().isEmpty()) {
+        this.declared = job.migration().inputs();
+        if (declared.isEmpty()) {
             this.syntax = null;
             this.query = "SELECT * FROM " + addWhole(run.job().source(), spec).name();
         } else {
@@ -80,7 +83,7 @@ final class Join {
         TableName name = table.schema().isEmpty() ? new TableName(InputTable.HOME, table.name()) : table;
         String label = table.schema().isEmpty() ? table.name() : table.toString();
         Database source = run.job().source();
-        Migration.Input input = run.job().job().migration().inputs().stream()
+        Migration.Input input = declared.stream()
                 .filter(it -> it.name().equalsIgnoreCase(label))
                 .findFirst()
                 .orElse(null);
@@ -214,12 +217,23 @@ final class Join {
     List<String> notes() {
         return syntax == null
                 ? List.of()
-                : inputs.stream()
-                        .flatMap(input -> input.carriers().stream()
-                                .flatMap(carrier -> carrier.whyText().stream()
-                                        .map(why -> "The query sees column "
-                                                + carrier.column().name() + " of " + input.label()
-                                                + " as text, since no type of DuckDB holds " + why + " exactly.")))
-                        .toList();
+                : Stream.concat(unusedInputs(), columnsOfText()).toList();
+    }
+
+    /** After a slip in an input's name, the query reads the source's table of that name instead. */
+    private Stream<String> unusedInputs() {
+        return declared.stream()
+                .map(Migration.Input::name)
+                .filter(name -> inputs.stream().noneMatch(it -> it.label().equalsIgnoreCase(name)))
+                .map(name -> "The query does not use the input " + name + ".");
+    }
+
+    private Stream<String> columnsOfText() {
+        return inputs.stream()
+                .flatMap(input -> input.carriers().stream()
+                        .flatMap(carrier -> carrier.whyText().stream()
+                                .map(why -> "The query sees column "
+                                        + carrier.column().name() + " of " + input.label()
+                                        + " as text, since no type of DuckDB holds " + why + " exactly.")));
     }
 }

@@ -25,8 +25,8 @@ final class JoinSyntax {
 
     JoinSyntax(Workspace workspace, String query) {
         String json = workspace
-                .one("SELECT json_serialize_sql('" + query.replace("'", "''")
-                        + "', skip_null := true, skip_empty := true) AS tree")
+                .one("SELECT json_serialize_sql(" + Workspace.literal(query)
+                        + ", skip_null := true, skip_empty := true) AS tree")
                 .text("tree");
         Map<?, ?> tree = (Map<?, ?>) Objects.requireNonNull(Json.read(json));
         if (!(tree.get("statements") instanceof List<?> statements) || statements.size() != 1) {

@@ -1,6 +1,7 @@
 package io.drover.migrate;
 
 import io.drover.dialect.Database;
+import io.drover.dialect.Row;
 import io.drover.job.Job;
 import io.drover.model.Column;
 import io.drover.model.DroverException;
@@ -53,6 +54,9 @@ final class KnownIds {
         }
         if (blueprint.newId().isPresent()) {
             add(run.job().job());
+            for (Job sibling : run.siblings()) {
+                add(sibling);
+            }
             if (targetHasRows) {
                 lookAtPresentRows(blueprint, state);
             }
@@ -143,6 +147,14 @@ final class KnownIds {
                         + present + ") ANTI JOIN " + map + " USING (new_id) ANTI JOIN " + map
                         + " again USING (old_key) WHERE old_key IS NOT NULL GROUP BY old_key");
         return "(" + stored + " UNION ALL FROM drover_adopted)";
+    }
+
+    /** For each job that has numbered rows of the table, its least_id and greatest_id. */
+    List<Row> taken() {
+        return Stream.concat(Stream.of(run.job().job()), run.siblings().stream())
+                .map(job -> workspace.one("SELECT min(new_id) AS least_id, max(new_id) AS greatest_id FROM " + of(job)))
+                .filter(range -> range.optional("least_id").isPresent())
+                .toList();
     }
 
     /** Whether the job has given no id yet. */

@@ -4,6 +4,7 @@ import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
+import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
 import io.drover.model.Json;
 import io.drover.model.Names;
@@ -27,13 +28,27 @@ public record MigrateRun(JobRun job, boolean writes, List<Job> folder, Function<
     }
 
     static String mapId(Job job) {
-        TableSpec spec = job.tables().get(0);
         return Names.digest(
                 Names.lower(Json.write(List.of(
-                        job.name(),
-                        Objects.requireNonNullElse(spec.target(), spec.pattern()),
-                        spec.sync().key()))),
+                        job.name(), targetOf(job), job.tables().get(0).sync().key()))),
                 12);
+    }
+
+    private static String targetOf(Job job) {
+        TableSpec spec = job.tables().get(0);
+        return Objects.requireNonNullElse(spec.target(), spec.pattern());
+    }
+
+    /** The other migrations into a table of this one's name and database. */
+    List<Job> siblings() {
+        Job own = job.job();
+        String table = TablePattern.parse(targetOf(own)).name();
+        return folder.stream()
+                .filter(other -> other.mode() == Job.Mode.MIGRATE
+                        && !other.name().equals(own.name())
+                        && other.to().url().equals(own.to().url())
+                        && TablePattern.parse(targetOf(other)).name().equalsIgnoreCase(table))
+                .toList();
     }
 
     Job parent(String name) {

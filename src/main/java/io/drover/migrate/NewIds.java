@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -44,10 +45,11 @@ interface NewIds {
     /**
      * The source that the job names.
      *
-     * @param taken the least and the greatest id that the job has ever given, whose rows may be gone and come back
+     * @param taken the least and the greatest id that each job has ever given in the table, whose rows may be gone and come back
      * @param needed counts the rows that have no id
      */
-    static NewIds of(NewId source, Database target, TableName table, String column, Row taken, LongSupplier needed)
+    static NewIds of(
+            NewId source, Database target, TableName table, String column, List<Row> taken, LongSupplier needed)
             throws SQLException {
         if (source instanceof NewId.FromSequence sequence) {
             return drawing(target, sequence.name(), taken);
@@ -66,7 +68,7 @@ interface NewIds {
                 .get(0);
         String end = step > 0 ? "greatest_id" : "least_id";
         List<Long> firsts = new ArrayList<>();
-        Stream.of(present, taken)
+        Stream.concat(Stream.of(present), taken.stream())
                 .filter(it -> it.optional(end).isPresent())
                 .forEach(it -> firsts.add(Math.addExact(it.number(end), step)));
         Stream.ofNullable(own).forEach(it -> firsts.add(it.next()));
@@ -85,8 +87,8 @@ interface NewIds {
                 .toArray();
     }
 
-    /** A sequence that was restarted gives ids again that the map still has. They are passed over. */
-    private static NewIds drawing(Database target, String name, Row taken) throws SQLException {
+    /** A sequence that was restarted gives ids again that a map still has. They are passed over. */
+    private static NewIds drawing(Database target, String name, List<Row> taken) throws SQLException {
         Ddl ddl = target.dialect().ddl();
         if (!ddl.hasSequences()) {
             throw new DroverException(
@@ -100,19 +102,24 @@ interface NewIds {
                         pattern.name())
                 .map(Sequence::name)
                 .orElse(new TableName(schema, target.syntax().legalName(pattern.name())));
-        long least = taken.optional("least_id").isPresent() ? taken.number("least_id") : Long.MAX_VALUE;
-        long greatest = taken.number("greatest_id");
+        LongPredicate isFree = taken.stream()
+                .map(range -> outside(range.number("least_id"), range.number("greatest_id")))
+                .reduce(id -> true, LongPredicate::and);
         return count -> {
             long[] ids = new long[count];
             for (int drawn = 0; drawn < count; ) {
                 for (long id : draw(target, sequence, Math.min(MOST_PER_QUERY, count - drawn))) {
-                    if (id < least || id > greatest) {
+                    if (isFree.test(id)) {
                         ids[drawn++] = id;
                     }
                 }
             }
             return ids;
         };
+    }
+
+    private static LongPredicate outside(long least, long greatest) {
+        return id -> id < least || id > greatest;
     }
 
     private static long[] draw(Database target, TableName sequence, int count) throws SQLException {

@@ -1,7 +1,6 @@
 package io.drover.migrate;
 
 import io.drover.dialect.Failures;
-import io.drover.dialect.Row;
 import io.drover.job.NewId;
 import io.drover.model.DroverException;
 import io.drover.plan.TablePlan;
@@ -89,14 +88,12 @@ final class Preparation implements AutoCloseable {
         NewId source = blueprint.newId().orElse(null);
         NewIds newIds = NewIds.placeholders();
         if (source != null) {
-            Row taken = workspace.one("SELECT min(new_id) AS least_id, max(new_id) AS greatest_id FROM "
-                    + ids().of(run.job().job()));
             newIds = NewIds.of(
                     source,
                     run.job().target(),
                     blueprint.plan().name(),
                     blueprint.idColumn().name(),
-                    taken,
+                    ids().taken(),
                     agenda::countNew);
         }
         return new Intake(agenda, blueprint, mapper, newIds, run.idsOf(run.job().job()), link -> false);

@@ -19,6 +19,7 @@ record ResultColumns(Workspace workspace, List<InputTable> inputs, String query,
         List<Carrier> carriers =
                 inputs.stream().flatMap(input -> input.carriers().stream()).toList();
         List<Map.Entry<String, String>> columns = Catalogs.distinct(workspace.get(this::describe), Map.Entry::getKey);
+        Rounding.refuseIn(workspace, query);
         List<Map.Entry<String, String>> traced = trace(carriers);
         boolean upperCase = carriers.stream().anyMatch(it -> it.column().kind() == Kind.UUID)
                 && carriers.stream().noneMatch(Carrier::hasLowerCaseGuids);

@@ -97,6 +97,10 @@ final class Workspace implements AutoCloseable {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
+    static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
     OddTexts oddTexts() {
         return oddTexts;
     }

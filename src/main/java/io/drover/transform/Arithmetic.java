@@ -115,10 +115,7 @@ final class Arithmetic {
         BigDecimal one = exact(left);
         BigDecimal other = one == null ? null : exact(right);
         boolean divides = operator == Token.DIV || operator == Token.MOD;
-        if (one == null
-                || other == null
-                || (divides && other.signum() == 0)
-                || (left instanceof BigInteger && right instanceof BigInteger)) {
+        if (one == null || other == null || (divides && other.signum() == 0) || areOwnBigInts(left, right)) {
             return asUsual(context, operator, left, right);
         }
         return switch (operator) {
@@ -129,6 +126,13 @@ final class Arithmetic {
             case Token.MOD -> of(one.remainder(other));
             default -> asUsual(context, operator, one.compareTo(other), 0);
         };
+    }
+
+    /** No column gives a small BigInt. The script has made it, and so asks for JavaScript's division without a rest. */
+    private static boolean areOwnBigInts(Object left, Object right) {
+        return left instanceof BigInteger one
+                && right instanceof BigInteger other
+                && one.abs().min(other.abs()).compareTo(BigInteger.valueOf(UNSAFE)) < 0;
     }
 
     /** One that never ends is the usual double, unless an operand is too long for that. */

@@ -52,7 +52,7 @@ final class ExactSource {
             Token.ASSIGN_MOD,
             Token.MOD);
 
-    private static final Pattern INEXACT_LITERAL = Pattern.compile("\\d*\\.\\d+|[1-9]\\d{15,}");
+    private static final Pattern INEXACT_LITERAL = Pattern.compile("\\d*\\.\\d+|[\\d.]+[eE]-\\d{1,2}|[1-9]\\d{15,}");
 
     /** Puts the text in place of the characters from start to end. */
     private record Edit(int start, int end, String text) {}

@@ -115,7 +115,7 @@ final class ScriptRunner {
         if (value == null || value instanceof Boolean) {
             return value;
         } else if (value instanceof CharSequence text) {
-            return Values.text(text.toString());
+            return column.kind() == Kind.BINARY ? bytes(text.toString(), column) : Values.text(text.toString());
         } else if (value instanceof Arithmetic.Decimal decimal) {
             return decimal.exact;
         } else if (value instanceof BigInteger whole) {
@@ -130,6 +130,15 @@ final class ScriptRunner {
         throw ScriptRuntime.typeError(
                 column.name() + " cannot be set to " + (Undefined.isUndefined(value) ? "undefined" : "an object")
                         + ": give it null, a string, a number, a boolean or a valid Date");
+    }
+
+    private static Object bytes(String text, Draft.Cell column) {
+        try {
+            return Values.parse(Kind.BINARY, text);
+        } catch (IllegalArgumentException e) {
+            throw ScriptRuntime.typeError(
+                    column.name() + " cannot be set to " + Values.show(text) + ": write bytes as 0x00ff");
+        }
     }
 
     private static Object fromDouble(double number, Draft.Cell column) {

@@ -125,6 +125,12 @@ class IdsTest extends Folder {
         run().expect(0);
         run().expect(0);
         assertThat(target.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|1|a", "2|1|b");
+
+        // A new row of one job must not get the id with which a row of the other comes back.
+        target.execute("TRUNCATE TABLE t RESTART IDENTITY");
+        source.execute("INSERT INTO a VALUES (2, 'c')");
+        run().expect(0);
+        assertThat(target.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|1|a", "2|1|b", "3|2|c");
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.drover.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,6 +125,42 @@ class JoinTest extends Folder {
         assertThat(target.rows("SELECT n, text FROM there ORDER BY n")).containsExactly("10|a/b/c", "11|a/b", "12|a");
         assertThat(target.rows("SELECT id, text, tag, total = 9.35 FROM here ORDER BY id"))
                 .containsExactly("1|a|none|1", "2|a/b|none|1", "3|a/b/c|x|1", "4|NULL|y|1");
+    }
+
+    @Test
+    void decimalsThatMeetAreNeverRoundedUnasked() {
+        open(TestServer.POSTGRES, TestServer.POSTGRES);
+        source.execute(
+                "CREATE TABLE n (id int, free numeric, wide numeric(38,0), money numeric(10,2))",
+                "INSERT INTO n VALUES (1, 5, 5, NULL), (2, NULL, NULL, 0.14)");
+        String job = "target: t, key: id, inputs: {n: {table: n}, spare: {table: n}}, query: ";
+        for (String query : List.of(
+                "select id, coalesce(wide, money) as x from n",
+                "select id, wide as x from n union all select id + 2, money from n",
+                "with recursive r (id, x) as (select 1, 1 union all select id + 1, x * 1.5 from r where id < 3) from r")) {
+            migration(job + '"' + query + '"');
+            assertThat(run().expect(1).out()).as(query).contains("would round a decimal");
+        }
+
+        migration(
+                job
+                        + "'select id, coalesce(free, money) as x, money::decimal(9,1) as y, money::int as i, wide + money as s from n'");
+
+        assertThat(run(0).get("notes").texts()).contains("The query does not use the input spare.");
+        assertThat(target.rows("SELECT x, y, i FROM t ORDER BY id")).containsExactly("5.00|NULL|NULL", "0.14|0.1|0");
+    }
+
+    @Test
+    void bytesPassThroughAScriptAsTheyAre() {
+        open(TestServer.POSTGRES, TestServer.POSTGRES);
+        source.execute("CREATE TABLE t AS SELECT 1 AS id, decode('00ff', 'hex') AS photo");
+        target.execute("CREATE TABLE t (id int PRIMARY KEY, photo bytea, spare bytea)");
+        migration("tables: t, script: \"spare = photo; photo = photo + '01'\"");
+
+        run().expect(0);
+
+        assertThat(target.row("SELECT encode(spare, 'hex'), encode(photo, 'hex') FROM t"))
+                .isEqualTo("00ff|00ff01");
     }
 
     @Test
