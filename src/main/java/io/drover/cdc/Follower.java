@@ -102,7 +102,7 @@ final class Follower {
                     watcher.passed(session.isCaughtUp());
                     tell(report, told, watcher::tell);
                 });
-            } catch (SQLException | RuntimeException e) {
+            } catch (SQLException | RuntimeException | Error e) {
                 if (!pace.isStopped()) {
                     if (!isOutdated(e)) {
                         watcher.failed(Failures.sentence(e));

@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import io.drover.kafka.Poll;
+
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -41,6 +43,7 @@ final class TopicJob {
     private final CdcContext context;
     private final Job job;
     private final KafkaOptions options;
+    private volatile List<CdcStatus> backlogs = List.of();
 
     TopicJob(CdcContext context, Job job) {
         this.context = context;
@@ -86,7 +89,7 @@ final class TopicJob {
                 } else {
                     apply(topics, report, true, member -> stay(member, pace, topics, watcher));
                 }
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 watcher.failed(Failures.sentence(e));
                 LOG.warn("Job {} cannot apply its topics, and will try again: {}", job.name(), Failures.describe(e));
                 pace.await(PAUSE_AFTER_A_FAILURE);
@@ -100,7 +103,9 @@ final class TopicJob {
         do {
             pace.await(BETWEEN_LOOKS_FOR_TOPICS);
             member.end().getNow(null);
-            watcher.passed(true);
+            List<CdcStatus> left = backlogs;
+            watcher.counted(left);
+            watcher.passed(left.stream().allMatch(topic -> topic.backlog() == 0));
         } while (!pace.isStopped() && topics().equals(topics));
     }
 
@@ -133,7 +138,9 @@ final class TopicJob {
                     routes);
             TopicTurns turns = new TopicTurns(target, feeds(setting, topics, follows), follows);
             String group = Objects.requireNonNullElse(options.group(), "drover-" + job.name());
-            try (Member member = new Member(camel, options, group, List.copyOf(topics.keySet()), turns::take)) {
+            try (Member member = new Member(camel, options, group, List.copyOf(topics.keySet()), poll -> {
+ backlogs = topics.keySet().stream().map(topic -> backlogOf(poll, topic)).toList();
+ return turns.take(poll); })) {
                 waiter.accept(member);
             }
         } catch (SQLException | CompletionException e) {
@@ -141,6 +148,11 @@ final class TopicJob {
         } finally {
             routes.stop();
         }
+    }
+
+    private static CdcStatus backlogOf(Poll poll, Topic topic) {
+        long left = poll.left(topic);
+        return new CdcStatus(topic.name(), "", "following", left, left == 0 ? Duration.ZERO : poll.age(topic), 0, "", "");
     }
 
     private Run begin(Database target) throws SQLException {

@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.List;
+
 import io.drover.apply.JobReport;
 import java.util.Set;
 
@@ -14,6 +16,9 @@ public interface Watcher {
 
     /** A pass has ended. It is caught up if it has all that was committed before that pass. */
     void passed(boolean isCaughtUp);
+
+    /** What is left of each topic, for a job that has no shadow tables in which to count it. */
+    void counted(List<CdcStatus> backlogs);
 
     /** The session has failed, and another will follow. */
     void failed(String cause);

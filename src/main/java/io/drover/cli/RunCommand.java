@@ -1,5 +1,7 @@
 package io.drover.cli;
 
+import java.nio.file.Files;
+
 import io.drover.console.Console;
 import io.drover.job.ConfigRows;
 import io.drover.job.Endpoint;
@@ -63,7 +65,9 @@ final class RunCommand extends FolderCommand {
                     "--preview goes with --once, and takes a number of rows from 1 to " + MOST_PREVIEWED + ".");
         }
         Project project = project();
-        if (project.jobs().isEmpty() && project.configTable() == null) {
+        // A service may be given its jobs later, or be restarted after all were taken away.
+        boolean mayWait = !once && Files.exists(project.dir().resolve("drover.yaml"));
+        if (project.jobs().isEmpty() && project.configTable() == null && !mayWait) {
             throw noJobs();
         }
         try (Pipeline pipeline = pipeline(project, once ? Pipeline.Scope.JOBS_OF_THE_FOLDER : Pipeline.Scope.SERVICE)) {

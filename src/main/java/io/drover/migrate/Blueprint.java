@@ -1,5 +1,8 @@
 package io.drover.migrate;
 
+import io.drover.model.Kind;
+import io.drover.model.ValueType;
+
 import io.drover.apply.JobRun;
 import io.drover.job.Job;
 import io.drover.job.NewId;
@@ -70,12 +73,19 @@ final class Blueprint {
         addOwnForeignKeys();
     }
 
-    /** Two old keys that a map makes one would write over each other. */
+    /** Two old keys that a map or a conversion makes one would write over each other. */
     private void checkKey() {
         for (Field field : plan.keyFields()) {
             if (field.source() == null || !field.passes(field.sourceColumn().name())) {
                 throw new DroverException("The key column " + field.name()
                         + " is mapped, so two rows could become one: map it in the query.");
+            }
+            Column to = plan.target().column(field.name());
+            ValueType from = field.sourceColumn().type();
+            boolean losesDigits = from.kind().hasFractionalSeconds() && to.kind().hasFractionalSeconds()
+                    && from.scale() > run.job().target().dialect().types().maxFractionDigits();
+            if (losesDigits || (from.kind() == Kind.TEXT && to.kind() != Kind.TEXT)) {
+                throw new DroverException("The key column " + field.name() + " becomes " + to.declaration() + ", in which two keys could be one, as '01' and '1' are: cast it in the query.");
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.drover.service;
 
+import io.drover.cdc.CdcStatus;
+
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
 import io.drover.cdc.Watcher;
@@ -39,6 +41,7 @@ final class Chronicle {
     private final Deque<JobStatus.Point> history = new ArrayDeque<>();
     private final Set<String> consumers = new HashSet<>();
 
+    private volatile List<CdcStatus> topicBacklogs = List.of();
     private Tally total = Tally.ZERO;
     private long readAtLastPoint;
     private String lastError = "";
@@ -50,6 +53,10 @@ final class Chronicle {
     Chronicle(String job, Listener listener) {
         this.job = job;
         this.listener = listener;
+    }
+
+    List<CdcStatus> topicBacklogs() {
+        return topicBacklogs;
     }
 
     /** A run, or one follower's sessions. */
@@ -91,6 +98,11 @@ final class Chronicle {
                 }
                 announce();
             }
+        }
+
+        @Override
+        public void counted(List<CdcStatus> backlogs) {
+            topicBacklogs = backlogs;
         }
 
         @Override

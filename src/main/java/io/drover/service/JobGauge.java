@@ -53,7 +53,9 @@ final class JobGauge {
                 && inStepAt != null
                 && inStepAt.plus(LONGEST_IDLE_PASS).isAfter(Instant.now());
         readBefore = read;
-        if (isIdle || job.mode() != Job.Mode.CDC || !job.from().isDatabase()) {
+        if (!job.from().isDatabase()) {
+            backlogs = work.isTaken() ? chronicle.topicBacklogs() : List.of();
+        } else if (isIdle || job.mode() != Job.Mode.CDC) {
             backlogs = List.of();
         } else if (nextCount.isBefore(Instant.now())) {
             nextCount = Instant.MAX;

@@ -165,4 +165,17 @@ class IdsTest extends Folder {
         assertThat(running.get().get("identical").number()).isPositive();
         assertThat(target.row("SELECT COUNT(*), COUNT(DISTINCT n) FROM t")).isEqualTo("500|500");
     }
+
+    @Test
+    void keysThatTheTargetWouldMakeOneAreNeverWrittenOverEachOther() {
+        open(TestServer.H2, TestServer.H2);
+        source.execute("CREATE TABLE a (id varchar(2) PRIMARY KEY, n int)", "INSERT INTO a VALUES ('01', 1), ('1', 2), ('3', 3)");
+        target.execute("CREATE TABLE t (id int PRIMARY KEY, n int)");
+        jobs("name: a, mode: migrate, tables: a, target: t");
+        assertThat(run().expect(1).toString()).contains("cast it in the query");
+
+        jobs("name: a, mode: migrate, query: 'select cast(id as int) as id, n from a', target: t");
+        run().expect(3);
+        assertThat(target.rows("SELECT * FROM t")).containsExactly("3|3");
+    }
 }
