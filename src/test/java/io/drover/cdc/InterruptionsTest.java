@@ -23,14 +23,14 @@ class InterruptionsTest {
         try (Rig rig = new Rig(from, folder);
                 Proxy source = new Proxy(rig.source);
                 Proxy target = new Proxy(rig.target)) {
-            // With a second unique key, no target is written without a look.
-            rig.source.execute(TABLE, "CREATE UNIQUE INDEX t_note ON t (note)", "INSERT INTO t VALUES (1, 'first')");
+            rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 'first')");
             rig.configureThrough(source.url(), target.url(), "tables: [t]")
                     .install()
                     .follow();
             rig.awaitEqual("t");
 
-            Proxy.Trap reading = source.trap(Proxy.Side.AFTER, Proxy.nth(1, "(?i) IN \\(|ANY ?\\(|BETWEEN|unnest"));
+            // SQL Server's protocol has two bytes to a letter.
+            Proxy.Trap reading = source.trap(Proxy.Side.AFTER, Proxy.nth(1, "(?i) .?I.?N.? .?\\(|ANY ?\\(|BETWEEN|unnest"));
             rig.source.execute("INSERT INTO t VALUES (2, 'source away')");
             sitOut(rig, source, reading);
 
@@ -79,7 +79,8 @@ class InterruptionsTest {
             throws Exception {
         try (Rig rig = new Rig(from, folder);
                 Proxy target = new Proxy(rig.target)) {
-            rig.source.execute(TABLE, "INSERT INTO t VALUES (1, 'first')");
+            // With a second unique key, no target is written without a look.
+            rig.source.execute(TABLE, "CREATE UNIQUE INDEX t_note ON t (note)", "INSERT INTO t VALUES (1, 'first')");
             rig.configureThrough(rig.source.url(), target.url(), "tables: [t]")
                     .install()
                     .drain();

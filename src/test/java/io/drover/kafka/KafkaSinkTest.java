@@ -60,6 +60,26 @@ class KafkaSinkTest {
     }
 
     @Test
+    void aMemberKnowsHowManyRecordsItHasLeft() {
+        sink("behind", Map.of()).send(events("behind", create(1, "a"), create(2, "b"), create(3, "c")));
+        KafkaOptions options = new KafkaOptions(broker.address(), Map.of("max.poll.records", "1"), "drover", null, null, new KafkaOptions.Format(false, false, false), null);
+        Topic topic = Topic.all(options).stream().filter(it -> it.name().endsWith("behind")).findFirst().orElseThrow();
+        List<Long> left = new ArrayList<>();
+        try (Member member = new Member(camel, options, "behind", List.of(topic), poll -> {
+            if (poll.mustPlace(topic)) {
+                poll.place(topic, Map.of());
+                poll.setPaused(topic, false);
+            } else if (!poll.isEmpty()) {
+                left.add(poll.left(topic));
+            }
+            return left.size() < 3;
+        })) {
+            Await.until("three records", member.end()::isDone);
+        }
+        assertThat(left).containsExactly(2L, 1L, 0L);
+    }
+
+    @Test
     void eachKeysEventsArriveInOrderInACompactedTopic() throws Exception {
         KafkaSink sink = sink("订单", Map.of());
         assertThat(sink.send(events(
