@@ -19,21 +19,26 @@ final class CurrentRows implements AutoCloseable {
      */
     record Page(List<@Nullable Object[]> rows, List<Key> keys, List<Key> gone, boolean isFirst) {}
 
-    private final Lookup lookup;
+    private final Keys of;
     private final List<Key> keys;
     private final BitSet found = new BitSet();
     private boolean isFirst = true;
 
+    /** Only while it is being read, since a whole slice's chunks are made at once. */
+    private @Nullable Lookup open;
+
     CurrentRows(Keys of, List<Key> keys) {
-        this.lookup = of.lookUp(keys);
+        this.of = of;
         this.keys = keys;
     }
 
     boolean hasNext() {
-        return lookup.hasMore();
+        return isFirst ? !keys.isEmpty() : open != null;
     }
 
     Page next() throws SQLException {
+        Lookup lookup = open != null ? open : of.lookUp(keys);
+        open = lookup;
         List<@Nullable Object[]> rows = new ArrayList<>();
         List<Key> ofRows = new ArrayList<>();
         long bytes = 0;
@@ -50,11 +55,14 @@ final class CurrentRows implements AutoCloseable {
         }
         Page page = new Page(rows, ofRows, gone, isFirst);
         isFirst = false;
+        open = lookup.hasMore() ? lookup : null;
         return page;
     }
 
     @Override
     public void close() {
-        lookup.close();
+        if (open != null) {
+            open.close();
+        }
     }
 }

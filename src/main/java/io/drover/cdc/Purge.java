@@ -1,5 +1,7 @@
 package io.drover.cdc;
 
+import java.util.ArrayList;
+
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Shadow;
@@ -37,6 +39,9 @@ final class Purge {
     /** Far below the number of locks at which SQL Server takes the whole table. */
     private static final int ROWS_PER_STATEMENT = 1_000;
 
+    /** The conditions on a shadow table's rows that may go. */
+    private record Spent(TableName shadow, String isDelivered, String isOld) {}
+
     private Purge() {}
 
     /** What it fails to delete does no harm until the next time. */
@@ -57,17 +62,15 @@ final class Purge {
                         source::query,
                         tables.values().stream().map(Registration::shadow).toList());
         OffsetDateTime now = source.get(source.dialect().server()::now);
-        Map<TableName, String> conditions = new HashMap<>();
+        List<Spent> all = new ArrayList<>();
         entries.forEach((table, consumers) -> {
             TableName shadow = Objects.requireNonNull(tables.get(table)).shadow();
             Names.find(columns.getOrDefault(shadow, List.of()), Column::name, Shadow.TIME)
-                    .ifPresent(time -> conditions.put(shadow, condition(source, time, now, consumers)));
+                    .ifPresent(time -> all.add(spent(source, shadow, time, now, consumers)));
         });
-        for (TableName shadow :
-                ShadowTable.having(source, List.copyOf(conditions.keySet()), Function.identity(), conditions::get)) {
-            String sql = source.dialect()
-                    .capture()
-                    .purge(shadow, Objects.requireNonNull(conditions.get(shadow)), ROWS_PER_STATEMENT);
+        // Rows age in their order, so the first tells whether it is worth reading all that are retained.
+        for (Spent spent : ShadowTable.having(source, all, Spent::shadow, Spent::isDelivered, Spent::isOld)) {
+            String sql = source.dialect().capture().purge(spent.shadow(), spent.isDelivered() + " AND " + spent.isOld(), ROWS_PER_STATEMENT);
             try (Connection connection = source.session();
                     Statement statement = Sql.statement(connection)) {
                 int deleted;
@@ -78,7 +81,7 @@ final class Purge {
         }
     }
 
-    private static String condition(Database source, Column time, OffsetDateTime now, List<Schedule.Entry> consumers) {
+    private static Spent spent(Database source, TableName shadow, Column time, OffsetDateTime now, List<Schedule.Entry> consumers) {
         Syntax syntax = source.syntax();
         Duration retain = consumers.stream()
                 .map(Schedule.Entry::retain)
@@ -91,12 +94,7 @@ final class Purge {
                         time.kind().isMoment()
                                 ? before.withOffsetSameInstant(ZoneOffset.UTC)
                                 : before.toLocalDateTime());
-        return Stream.concat(
-                        consumers.stream()
-                                .map(entry ->
-                                        source.dialect().capture().positions().upTo(entry.position()))
-                                .distinct(),
-                        Stream.of(isOld).filter(it -> !retain.isZero()))
-                .collect(Collectors.joining(" AND "));
+        String isDelivered = consumers.stream().map(entry -> source.dialect().capture().positions().upTo(entry.position())).distinct().collect(Collectors.joining(" AND "));
+        return new Spent(shadow, isDelivered, retain.isZero() ? "1 = 1" : isOld);
     }
 }

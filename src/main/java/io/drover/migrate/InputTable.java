@@ -23,7 +23,7 @@ final class InputTable {
     static final String HOME = "main";
 
     /** An appender counts only rows, and what it holds cannot spill. */
-    private static final long MOST_UNFLUSHED_BYTES = 8 << 20;
+    private static final long MOST_UNFLUSHED_BYTES = 24 << 20;
 
     private final String label;
     private final TableName place;

@@ -1,5 +1,8 @@
 package io.drover.migrate;
 
+import io.drover.dialect.Failures;
+import io.drover.job.Migration;
+
 import static io.drover.apply.Exchanges.bodyOf;
 import static io.drover.apply.Exchanges.computed;
 import static io.drover.apply.Exchanges.failureOf;
@@ -22,6 +25,11 @@ public final class MigrateRoutes extends RouteBuilder {
 
     public MigrateRoutes(int workers) {
         this.workers = workers;
+    }
+
+    /** Unpacks and loads DuckDB, which takes as long as starting Camel and can be done beside it. A failure shows later. */
+    public static void prepare() {
+        Failures.closeQuietly(() -> new Workspace(Migration.DEFAULT.megabytes()).close());
     }
 
     @Override

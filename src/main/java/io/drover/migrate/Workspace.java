@@ -33,6 +33,8 @@ final class Workspace implements AutoCloseable {
     private static final List<String> SETTINGS = List.of(
             "SET GLOBAL TimeZone = 'UTC'",
             "SET GLOBAL Calendar = 'gregorian'",
+            // Each row is read once, so compressing it costs more than it saves.
+            "SET GLOBAL force_compression = 'uncompressed'",
             "SET GLOBAL enable_external_access = false",
             "SET GLOBAL lock_configuration = true");
 

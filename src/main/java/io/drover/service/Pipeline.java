@@ -124,6 +124,7 @@ public final class Pipeline implements AutoCloseable {
             reporting(report, () -> Following.drain(cdc(), routed(job), report));
             return;
         } else if (job.mode() == Job.Mode.MIGRATE) {
+            Background.thread("duckdb").execute(MigrateRoutes::prepare);
             send(job, onlyIfChanged, report, run -> request(MigrateRoutes.MIGRATE, migration(run, true)));
             return;
         }
