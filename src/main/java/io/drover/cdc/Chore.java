@@ -1,7 +1,6 @@
 package io.drover.cdc;
 
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 
 /** Something to do now and then, but never for more than a small share of the time. */
 final class Chore {
@@ -26,7 +25,7 @@ final class Chore {
 
     void done() {
         long now = System.nanoTime();
-        dueAtNanos = now
-                + Math.max(leastRestNanos, Math.min(LONGEST_REST.toNanos(), restPerWork * (now - begunAtNanos)));
+        dueAtNanos =
+                now + Math.max(leastRestNanos, Math.min(LONGEST_REST.toNanos(), restPerWork * (now - begunAtNanos)));
     }
 }

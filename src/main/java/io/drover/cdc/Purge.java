@@ -1,7 +1,5 @@
 package io.drover.cdc;
 
-import java.util.ArrayList;
-
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Shadow;
@@ -21,14 +19,12 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +66,9 @@ final class Purge {
         });
         // Rows age in their order, so the first tells whether it is worth reading all that are retained.
         for (Spent spent : ShadowTable.having(source, all, Spent::shadow, Spent::isDelivered, Spent::isOld)) {
-            String sql = source.dialect().capture().purge(spent.shadow(), spent.isDelivered() + " AND " + spent.isOld(), ROWS_PER_STATEMENT);
+            String sql = source.dialect()
+                    .capture()
+                    .purge(spent.shadow(), spent.isDelivered() + " AND " + spent.isOld(), ROWS_PER_STATEMENT);
             try (Connection connection = source.session();
                     Statement statement = Sql.statement(connection)) {
                 int deleted;
@@ -81,7 +79,8 @@ final class Purge {
         }
     }
 
-    private static Spent spent(Database source, TableName shadow, Column time, OffsetDateTime now, List<Schedule.Entry> consumers) {
+    private static Spent spent(
+            Database source, TableName shadow, Column time, OffsetDateTime now, List<Schedule.Entry> consumers) {
         Syntax syntax = source.syntax();
         Duration retain = consumers.stream()
                 .map(Schedule.Entry::retain)
@@ -94,7 +93,10 @@ final class Purge {
                         time.kind().isMoment()
                                 ? before.withOffsetSameInstant(ZoneOffset.UTC)
                                 : before.toLocalDateTime());
-        String isDelivered = consumers.stream().map(entry -> source.dialect().capture().positions().upTo(entry.position())).distinct().collect(Collectors.joining(" AND "));
+        String isDelivered = consumers.stream()
+                .map(entry -> source.dialect().capture().positions().upTo(entry.position()))
+                .distinct()
+                .collect(Collectors.joining(" AND "));
         return new Spent(shadow, isDelivered, retain.isZero() ? "1 = 1" : isOld);
     }
 }

@@ -42,12 +42,19 @@ record ShadowTable(Database source, Captured table) {
     }
 
     /** The same, if the first such row's {@link Shadow#TIME} meets a further condition. */
-    static <T> List<T> having(Database source, List<T> items, Function<T, TableName> shadowOf, Function<T, String> condition, Function<T, String> ofTheFirst) throws SQLException {
+    static <T> List<T> having(
+            Database source,
+            List<T> items,
+            Function<T, TableName> shadowOf,
+            Function<T, String> condition,
+            Function<T, String> ofTheFirst)
+            throws SQLException {
         Syntax syntax = source.syntax();
         List<T> found = new ArrayList<>();
         for (int start = 0; start < items.size(); start += TABLES_PER_QUERY) {
             String sql = IntStream.range(start, Math.min(items.size(), start + TABLES_PER_QUERY))
-                    .mapToObj(i -> "SELECT " + i + " AS n FROM (SELECT " + syntax.quote(syntax.fold(Shadow.TIME)) + " FROM "
+                    .mapToObj(i -> "SELECT " + i + " AS n FROM (SELECT " + syntax.quote(syntax.fold(Shadow.TIME))
+                            + " FROM "
                             + source.dialect().capture().withoutWaiting(shadowOf.apply(items.get(i))) + " WHERE "
                             + condition.apply(items.get(i)) + " ORDER BY " + syntax.quote(syntax.fold(Shadow.BATCH))
                             + " " + syntax.window(0, 1) + ") t WHERE " + ofTheFirst.apply(items.get(i)))

@@ -1,7 +1,5 @@
 package io.drover.cdc;
 
-import io.drover.kafka.Poll;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
@@ -11,6 +9,7 @@ import io.drover.job.KafkaOptions;
 import io.drover.job.TablePattern;
 import io.drover.job.TableSpec;
 import io.drover.kafka.Member;
+import io.drover.kafka.Poll;
 import io.drover.kafka.Topic;
 import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
@@ -139,8 +138,11 @@ final class TopicJob {
             TopicTurns turns = new TopicTurns(target, feeds(setting, topics, follows), follows);
             String group = Objects.requireNonNullElse(options.group(), "drover-" + job.name());
             try (Member member = new Member(camel, options, group, List.copyOf(topics.keySet()), poll -> {
- backlogs = topics.keySet().stream().map(topic -> backlogOf(poll, topic)).toList();
- return turns.take(poll); })) {
+                backlogs = topics.keySet().stream()
+                        .map(topic -> backlogOf(poll, topic))
+                        .toList();
+                return turns.take(poll);
+            })) {
                 waiter.accept(member);
             }
         } catch (SQLException | CompletionException e) {
@@ -152,7 +154,8 @@ final class TopicJob {
 
     private static CdcStatus backlogOf(Poll poll, Topic topic) {
         long left = poll.left(topic);
-        return new CdcStatus(topic.name(), "", "following", left, left == 0 ? Duration.ZERO : poll.age(topic), 0, "", "");
+        return new CdcStatus(
+                topic.name(), "", "following", left, left == 0 ? Duration.ZERO : poll.age(topic), 0, "", "");
     }
 
     private Run begin(Database target) throws SQLException {

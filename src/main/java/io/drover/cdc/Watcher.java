@@ -1,8 +1,7 @@
 package io.drover.cdc;
 
-import java.util.List;
-
 import io.drover.apply.JobReport;
+import java.util.List;
 import java.util.Set;
 
 /** Hears how one follower fares, on that follower's thread. */

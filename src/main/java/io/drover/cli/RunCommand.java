@@ -1,7 +1,5 @@
 package io.drover.cli;
 
-import java.nio.file.Files;
-
 import io.drover.console.Console;
 import io.drover.job.ConfigRows;
 import io.drover.job.Endpoint;
@@ -17,6 +15,7 @@ import io.drover.service.Pipeline;
 import io.drover.service.Precedence;
 import io.drover.service.Timers;
 import io.drover.transform.Script;
+import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,8 @@
 package io.drover.kafka;
 
+import io.drover.model.DroverException;
 import java.time.Duration;
 import java.time.Instant;
-
-import io.drover.model.DroverException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -153,16 +152,20 @@ public final class Poll {
 
     /** How many records follow this poll's in its own partitions, as the broker last said. */
     public long left(Topic topic) {
-        return held(topic).stream().mapToLong(partition -> ask(topic, () -> consumer.currentLag(partition)).orElse(0)).sum();
+        return held(topic).stream()
+                .mapToLong(partition ->
+                        ask(topic, () -> consumer.currentLag(partition)).orElse(0))
+                .sum();
     }
 
     /** Of the topic's oldest record in this poll. */
     public Duration age(Topic topic) {
         long now = Instant.now().toEpochMilli();
-        return Duration.ofMillis(StreamSupport.stream(records.records(topic.name()).spliterator(), false)
-                .mapToLong(record -> Math.max(0, now - record.timestamp()))
-                .max()
-                .orElse(0));
+        return Duration.ofMillis(
+                StreamSupport.stream(records.records(topic.name()).spliterator(), false)
+                        .mapToLong(record -> Math.max(0, now - record.timestamp()))
+                        .max()
+                        .orElse(0));
     }
 
     private List<TopicPartition> held(Topic topic) {

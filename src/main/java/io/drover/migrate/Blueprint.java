@@ -1,8 +1,5 @@
 package io.drover.migrate;
 
-import io.drover.model.Kind;
-import io.drover.model.ValueType;
-
 import io.drover.apply.JobRun;
 import io.drover.job.Job;
 import io.drover.job.NewId;
@@ -11,8 +8,10 @@ import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
 import io.drover.model.Index;
 import io.drover.model.Json;
+import io.drover.model.Kind;
 import io.drover.model.Names;
 import io.drover.model.Table;
+import io.drover.model.ValueType;
 import io.drover.plan.Plan;
 import io.drover.plan.Planner;
 import io.drover.plan.TablePlan;
@@ -82,10 +81,12 @@ final class Blueprint {
             }
             Column to = plan.target().column(field.name());
             ValueType from = field.sourceColumn().type();
-            boolean losesDigits = from.kind().hasFractionalSeconds() && to.kind().hasFractionalSeconds()
+            boolean losesDigits = from.kind().hasFractionalSeconds()
+                    && to.kind().hasFractionalSeconds()
                     && from.scale() > run.job().target().dialect().types().maxFractionDigits();
             if (losesDigits || (from.kind() == Kind.TEXT && to.kind() != Kind.TEXT)) {
-                throw new DroverException("The key column " + field.name() + " becomes " + to.declaration() + ", in which two keys could be one, as '01' and '1' are: cast it in the query.");
+                throw new DroverException("The key column " + field.name() + " becomes " + to.declaration()
+                        + ", in which two keys could be one, as '01' and '1' are: cast it in the query.");
             }
         }
     }

@@ -1,8 +1,5 @@
 package io.drover.migrate;
 
-import io.drover.dialect.Failures;
-import io.drover.job.Migration;
-
 import static io.drover.apply.Exchanges.bodyOf;
 import static io.drover.apply.Exchanges.computed;
 import static io.drover.apply.Exchanges.failureOf;
@@ -11,6 +8,8 @@ import static io.drover.apply.Exchanges.kept;
 
 import io.drover.apply.ApplyRoutes;
 import io.drover.apply.Retries;
+import io.drover.dialect.Failures;
+import io.drover.job.Migration;
 import java.util.concurrent.ExecutorService;
 import org.apache.camel.Exchange;
 import org.apache.camel.builder.RouteBuilder;

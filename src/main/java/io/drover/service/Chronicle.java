@@ -1,9 +1,8 @@
 package io.drover.service;
 
-import io.drover.cdc.CdcStatus;
-
 import io.drover.apply.JobReport;
 import io.drover.apply.TableReport;
+import io.drover.cdc.CdcStatus;
 import io.drover.cdc.Watcher;
 import io.drover.model.Tally;
 import java.time.Duration;

@@ -30,7 +30,8 @@ class InterruptionsTest {
             rig.awaitEqual("t");
 
             // SQL Server's protocol has two bytes to a letter.
-            Proxy.Trap reading = source.trap(Proxy.Side.AFTER, Proxy.nth(1, "(?i) .?I.?N.? .?\\(|ANY ?\\(|BETWEEN|unnest"));
+            Proxy.Trap reading =
+                    source.trap(Proxy.Side.AFTER, Proxy.nth(1, "(?i) .?I.?N.? .?\\(|ANY ?\\(|BETWEEN|unnest"));
             rig.source.execute("INSERT INTO t VALUES (2, 'source away')");
             sitOut(rig, source, reading);
 

@@ -62,8 +62,18 @@ class KafkaSinkTest {
     @Test
     void aMemberKnowsHowManyRecordsItHasLeft() {
         sink("behind", Map.of()).send(events("behind", create(1, "a"), create(2, "b"), create(3, "c")));
-        KafkaOptions options = new KafkaOptions(broker.address(), Map.of("max.poll.records", "1"), "drover", null, null, new KafkaOptions.Format(false, false, false), null);
-        Topic topic = Topic.all(options).stream().filter(it -> it.name().endsWith("behind")).findFirst().orElseThrow();
+        KafkaOptions options = new KafkaOptions(
+                broker.address(),
+                Map.of("max.poll.records", "1"),
+                "drover",
+                null,
+                null,
+                new KafkaOptions.Format(false, false, false),
+                null);
+        Topic topic = Topic.all(options).stream()
+                .filter(it -> it.name().endsWith("behind"))
+                .findFirst()
+                .orElseThrow();
         List<Long> left = new ArrayList<>();
         try (Member member = new Member(camel, options, "behind", List.of(topic), poll -> {
             if (poll.mustPlace(topic)) {

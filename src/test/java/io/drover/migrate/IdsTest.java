@@ -169,7 +169,9 @@ class IdsTest extends Folder {
     @Test
     void keysThatTheTargetWouldMakeOneAreNeverWrittenOverEachOther() {
         open(TestServer.H2, TestServer.H2);
-        source.execute("CREATE TABLE a (id varchar(2) PRIMARY KEY, n int)", "INSERT INTO a VALUES ('01', 1), ('1', 2), ('3', 3)");
+        source.execute(
+                "CREATE TABLE a (id varchar(2) PRIMARY KEY, n int)",
+                "INSERT INTO a VALUES ('01', 1), ('1', 2), ('3', 3)");
         target.execute("CREATE TABLE t (id int PRIMARY KEY, n int)");
         jobs("name: a, mode: migrate, tables: a, target: t");
         assertThat(run().expect(1).toString()).contains("cast it in the query");
