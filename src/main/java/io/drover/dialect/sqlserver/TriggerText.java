@@ -94,30 +94,11 @@ final class TriggerText {
             case DELETE -> fill("keys", Map.of("operation", "D", "rows", "deleted"));
             case UPDATE -> {
                 String sides = sides("key_rows", shadow.key());
-                String compared = fill(
-                                "compared_keys",
-                                Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0"))
+                // Keys are always compared: a cascade or a computed column can change one that no statement assigns.
+                yield fill("compared_keys", Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0"))
                         + "\n" + fill("compared_keys", Map.of("sides", sides, "operation", "I", "wanted", "side > 0"));
-                // A computed column or a rowversion changes without being assigned.
-                yield shadow.key().stream().anyMatch(Column::computed)
-                        ? compared
-                        : fill(
-                                "updated_keys",
-                                Map.of(
-                                        "key_assigned",
-                                        keyAssigned(),
-                                        "compared",
-                                        compared,
-                                        "unchanged",
-                                        fill("keys", Map.of("operation", "U", "rows", "inserted"))));
             }
         };
-    }
-
-    private String keyAssigned() {
-        return shadow.key().stream()
-                .map(column -> "UPDATE(" + inTable(column) + ")")
-                .collect(Collectors.joining(" OR "));
     }
 
     private String images(Event event) {

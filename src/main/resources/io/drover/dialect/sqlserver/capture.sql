@@ -48,14 +48,6 @@ SET ROWCOUNT 0;
 -- name: keys
 INSERT INTO :shadow (:shadow_keys, operation) SELECT :keys, ':operation' FROM :rows;
 
--- name: updated_keys
-IF :key_assigned
-BEGIN
-  :compared
-END
-ELSE
-  :unchanged
-
 -- name: key_rows
 SELECT :slotted_keys, :side AS side FROM :rows
 
