@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SyncKeysTest extends TwoDatabases {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            2 | deletes: soft                                            | needs the mode sync or incremental
+            2 | deletes: soft                                            | needs the mode sync, incremental or cdc
             2 | mode: sync, watermark: id                                | needs the mode incremental
             2 | mode: sync, load: append                                 | needs the mode copy
             2 | mode: incremental                                        | watermark

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Oracle's DDL. Each statement commits, so a table that exists is refilled rather than swapped. */
-final class OracleDdl extends Ddl {
+class OracleDdl extends Ddl {
     private static final String IMMEDIATE = "SET CONSTRAINTS ALL IMMEDIATE";
     private static final String RANDOM_UUID =
             "LOWER(REGEXP_REPLACE(RAWTOHEX(SYS_GUID()), '(.{8})(.{4})(.{4})(.{4})', '\\1-\\2-\\3-\\4-'))";

@@ -1,5 +1,7 @@
 package io.drover.dialect.oracle;
 
+import java.util.Optional;
+
 import io.drover.dialect.Clustering;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
@@ -88,7 +90,13 @@ public final class OracleOnH2 implements Engine {
                 oracle.syntax(),
                 oracle.types(),
                 oracle.catalog(),
-                oracle.ddl(),
+                new OracleDdl((OracleSyntax) oracle.syntax()) {
+                    /** H2 puts off no constraint, and has no statement for it. */
+                    @Override
+                    public Optional<String> checkImmediately() {
+                        return Optional.empty();
+                    }
+                },
                 oracle.rows(),
                 h2.dialect(connection).server(),
                 oracle.capture());
