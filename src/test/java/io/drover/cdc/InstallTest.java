@@ -127,8 +127,8 @@ class InstallTest {
             String login = site.source.name();
             boolean isPostgres = server == TestServer.POSTGRES;
             site.source.execute(
-                    "CREATE USER " + login + (isPostgres ? " PASSWORD 'pw'" : "@localhost IDENTIFIED BY 'pw'"),
-                    "GRANT SELECT, INSERT, UPDATE, DELETE ON t TO " + login + (isPostgres ? "" : "@localhost"));
+                    "CREATE USER " + login + (isPostgres ? " PASSWORD 'pw'" : "@'127.0.0.1' IDENTIFIED BY 'pw'"),
+                    "GRANT SELECT, INSERT, UPDATE, DELETE ON t TO " + login + (isPostgres ? "" : "@'127.0.0.1'"));
             try (Connection application =
                             DriverManager.getConnection(site.source.url().split("\\?", -1)[0], login, "pw");
                     Statement statement = application.createStatement()) {
@@ -159,7 +159,7 @@ class InstallTest {
                 site.source.execute(
                         isPostgres
                                 ? "DROP OWNED BY " + login + "; DROP USER " + login
-                                : "DROP USER " + login + "@localhost");
+                                : "DROP USER " + login + "@'127.0.0.1'");
             }
         }
     }

@@ -95,7 +95,9 @@ final class TriggerText {
             case UPDATE -> {
                 String sides = sides("key_rows", shadow.key());
                 // Keys are always compared: a cascade or a computed column can change one that no statement assigns.
-                yield fill("compared_keys", Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0"))
+                yield fill(
+                                "compared_keys",
+                                Map.of("sides", sides, "operation", "D", "wanted", "side < 0 AND balance <> 0"))
                         + "\n" + fill("compared_keys", Map.of("sides", sides, "operation", "I", "wanted", "side > 0"));
             }
         };

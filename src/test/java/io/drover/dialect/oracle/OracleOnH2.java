@@ -1,7 +1,5 @@
 package io.drover.dialect.oracle;
 
-import java.util.Optional;
-
 import io.drover.dialect.Clustering;
 import io.drover.dialect.Dialect;
 import io.drover.dialect.Engine;
@@ -18,6 +16,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
