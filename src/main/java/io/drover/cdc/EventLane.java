@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One table on its way to a sink. A pass sends its changes, and then more of its first copy, if that is not complete. */
 final class EventLane implements Lane {
-    private static final int KEYS_PER_CHUNK = 3_960;
-
     private final Feed feed;
     private final Publisher publisher;
     private final ServerClock clock;

@@ -5,6 +5,8 @@ import java.util.Set;
 
 /** Feeds that move together, one pass at a time. Lanes are independent of each other. */
 interface Lane extends AutoCloseable {
+    /** As many as four full queries of a lookup find. */
+    int KEYS_PER_CHUNK = 3_960;
 
     List<Feed> feeds();
 

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * first; then, children first and parents first by turns, the keys that had to wait, for as long as they get fewer.
  */
 final class TargetLane implements Lane {
-    private static final int KEYS_PER_CHUNK = 3_960;
-
     /** What waits after a round each way mostly needs newer changes, of which each further round lets more pile up. */
     private static final int ROUNDS_BEFORE_CARRYING = 2;
 

@@ -49,6 +49,20 @@ public abstract class Capture {
         return schemas.isEmpty() ? List.of() : source.query(file.fill(query, Map.of("schemas", names)));
     }
 
+    /** Runs a file's query {@code generations} over the tables' schemas, and gives each table's text of this label. */
+    protected final Map<TableName, String> generationsIn(
+            Sql.Source source, SqlFile file, String label, List<TableName> tables) throws SQLException {
+        Set<TableName> wanted = Set.copyOf(tables);
+        return inSchemas(
+                        source,
+                        file,
+                        "generations",
+                        tables.stream().map(TableName::schema).distinct().toList())
+                .stream()
+                .filter(row -> wanted.contains(tableOf(row)))
+                .collect(Collectors.toMap(Capture::tableOf, row -> row.text(label)));
+    }
+
     protected static TableName tableOf(Row row) {
         return new TableName(row.text("schema_name"), row.text("table_name"));
     }

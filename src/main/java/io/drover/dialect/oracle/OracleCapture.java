@@ -186,15 +186,7 @@ final class OracleCapture extends Capture {
 
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
-        Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(
-                        source,
-                        SQL,
-                        "generations",
-                        tables.stream().map(TableName::schema).distinct().toList())
-                .stream()
-                .filter(row -> wanted.contains(tableOf(row)))
-                .collect(Collectors.toMap(OracleCapture::tableOf, row -> row.text("segments")));
+        return generationsIn(source, SQL, "segments", tables);
     }
 
     /** Oracle shows no uncommitted row, but tells whether a transaction holds the table. */

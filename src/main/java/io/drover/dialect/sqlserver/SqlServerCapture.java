@@ -142,15 +142,7 @@ final class SqlServerCapture extends Capture {
 
     @Override
     public Map<TableName, String> generations(Sql.Source source, List<TableName> tables) throws SQLException {
-        Set<TableName> wanted = Set.copyOf(tables);
-        return inSchemas(
-                        source,
-                        SQL,
-                        "generations",
-                        tables.stream().map(TableName::schema).distinct().toList())
-                .stream()
-                .filter(row -> wanted.contains(tableOf(row)))
-                .collect(Collectors.toMap(SqlServerCapture::tableOf, row -> row.text("storage")));
+        return generationsIn(source, SQL, "storage", tables);
     }
 
     @Override
