@@ -9,7 +9,7 @@ CREATE TABLE "invoice" (
   "id" INTEGER NOT NULL PRIMARY KEY, "customer_id" INTEGER NOT NULL, "amount" DECIMAL(10, 2), "state" VARCHAR(8),
   CONSTRAINT "invoice_customer" FOREIGN KEY ("customer_id") REFERENCES "customer" ("id"),
   CONSTRAINT "invoice_amount" CHECK ("amount" >= 0),
-  CONSTRAINT "invoice_state" CHECK ("state" = 'open' OR "state" = 'paid'));
+  CONSTRAINT "invoice_state" CHECK ("state" = 'open' OR "state" <> 'lost'));
 INSERT INTO "invoice" VALUES (10, 1, 12.5, 'open');
 INSERT INTO "invoice" VALUES (11, 2, NULL, NULL);
 
