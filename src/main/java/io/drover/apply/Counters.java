@@ -3,7 +3,6 @@ package io.drover.apply;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Row;
-import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
@@ -62,9 +61,7 @@ public final class Counters {
         try {
             Sql.execute(connection, target.dialect().ddl().restartIdentity(table, column, next));
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             report.problem("The counter of column " + column.name() + " could not be set to " + next + " ("
                     + Failures.describe(e) + "): set it before rows are inserted.");
         }

@@ -2,6 +2,7 @@ package io.drover.apply;
 
 import io.drover.dialect.Database;
 import io.drover.model.DroverException;
+import io.drover.model.Names;
 import io.drover.model.TableName;
 import io.drover.state.LiveTables;
 import java.sql.SQLException;
@@ -79,7 +80,7 @@ record StatementWrites(Database target, List<String> statements) {
     }
 
     private boolean anyHas(String before, String name) {
-        Pattern pattern = Pattern.compile("(?isu)" + before + "(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])");
+        Pattern pattern = Pattern.compile("(?isu)" + before + Names.wholeWord(name));
         return statements.stream().anyMatch(pattern.asPredicate());
     }
 }

@@ -6,7 +6,6 @@ import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Identities;
 import io.drover.dialect.Restrictions;
-import io.drover.dialect.Server;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Sql;
 import io.drover.dialect.Trigger;
@@ -254,9 +253,7 @@ public final class Audit {
                         new Installation(source, survey, table.getKey(), table.getValue()).statements(),
                         () -> {});
             } catch (SQLException e) {
-                if (source.classify(e) == Server.Fault.TRANSIENT) {
-                    throw e;
-                }
+                source.rethrowIfTransient(e);
                 refusals.put(
                         table.getKey().table().name(),
                         "It has changed, and its triggers could not follow (" + Failures.describe(e) + ")" + REINSTALL);
@@ -311,9 +308,7 @@ public final class Audit {
                     PatientDdl.runAtSource(source, drops, () -> {});
                 }
             } catch (SQLException e) {
-                if (source.classify(e) == Server.Fault.TRANSIENT) {
-                    throw e;
-                }
+                source.rethrowIfTransient(e);
                 broken.replace(
                         table,
                         "Its trigger fails the application's writes, and could not be dropped (" + Failures.describe(e)

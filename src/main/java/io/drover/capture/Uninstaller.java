@@ -3,7 +3,6 @@ package io.drover.capture;
 import io.drover.apply.TableReport;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
-import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.job.Job;
 import io.drover.model.ConfigException;
@@ -114,9 +113,7 @@ public final class Uninstaller {
                                     + " still has drover_ state tables: drop them unless a job writes there.");
                 }
             } catch (SQLException e) {
-                if (source.classify(e) == Server.Fault.TRANSIENT) {
-                    throw e;
-                }
+                source.rethrowIfTransient(e);
                 work.report()
                         .note("The table drover_capture of the schema " + schema + " stays (" + Failures.describe(e)
                                 + ").");

@@ -3,6 +3,7 @@ package io.drover.cdc;
 import io.drover.apply.JobRun;
 import io.drover.capture.CaptureKey;
 import io.drover.capture.Captured;
+import io.drover.dialect.Database;
 import io.drover.dialect.Types;
 import io.drover.job.SyncOptions;
 import io.drover.job.TableSpec;
@@ -10,6 +11,9 @@ import io.drover.model.DroverException;
 import io.drover.model.TableName;
 import io.drover.plan.Share;
 import io.drover.plan.TablePlan;
+import io.drover.state.TableSources;
+import io.drover.state.TableState;
+import io.drover.sync.OtherSources;
 import io.drover.sync.Pairing;
 import io.drover.transform.Field;
 import java.time.OffsetDateTime;
@@ -108,7 +112,12 @@ record Planned(Captured table, TablePlan plan, List<Field> key, boolean repeats)
     }
 
     Pairing pairing(JobRun job, Supplier<OffsetDateTime> clock) {
-        return new Pairing(plan, targetKey(), repeats, job.source(), job.target(), clock);
+        Database target = job.target();
+        // The job of another part may begin while this one is following.
+        OtherSources others = TableState.isPart(stateName())
+                ? new OtherSources(job, plan, () -> TableSources.readOne(target, plan.name()))
+                : new OtherSources(job, plan);
+        return new Pairing(plan, targetKey(), repeats, job, others, clock);
     }
 
     List<KeyColumn> keyColumns(Types atConsumer) {

@@ -3,7 +3,6 @@ package io.drover.cdc;
 import io.drover.apply.EventSink;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
-import io.drover.dialect.Server;
 import io.drover.model.Column;
 import io.drover.model.ComparableForm;
 import io.drover.model.DroverException;
@@ -103,9 +102,7 @@ final class SentLog implements EventSink.ReadBack {
         try {
             SentKeys.createIfMissing(home);
         } catch (SQLException e) {
-            if (home.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            home.rethrowIfTransient(e);
             throw new DroverException(
                     "The table drover_sent, by which it is reconciled, cannot be created in " + home.label() + " ("
                             + Failures.describe(e) + "): let the login create tables, name another connection as"

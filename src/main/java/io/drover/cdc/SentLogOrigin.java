@@ -2,7 +2,6 @@ package io.drover.cdc;
 
 import io.drover.dialect.Database;
 import io.drover.dialect.Identities;
-import io.drover.dialect.Server;
 import io.drover.state.Memos;
 import io.drover.state.SentKeys;
 import java.sql.SQLException;
@@ -99,9 +98,7 @@ final class SentLogOrigin {
         try {
             return identities.lineage(home::query);
         } catch (SQLException e) {
-            if (home.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            home.rethrowIfTransient(e);
             return "";
         }
     }

@@ -7,7 +7,6 @@ import io.drover.capture.Declarations;
 import io.drover.capture.PatientDdl;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
-import io.drover.dialect.Server;
 import io.drover.job.Endpoint;
 import io.drover.job.TableSpec;
 import io.drover.model.ForeignKey;
@@ -15,9 +14,9 @@ import io.drover.model.Names;
 import io.drover.model.Table;
 import io.drover.model.TableName;
 import io.drover.plan.Links;
+import io.drover.plan.OwnSource;
 import io.drover.plan.Refusal;
 import io.drover.plan.Share;
-import io.drover.plan.SourceRule;
 import io.drover.state.LiveTables;
 import io.drover.state.Schedule;
 import io.drover.state.TableSources;
@@ -188,9 +187,7 @@ final class Target implements Audience {
                 PatientDdl.run(target, evolution.statements());
                 evolution.notes().forEach(report::note);
             } catch (SQLException e) {
-                if (target.classify(e) == Server.Fault.TRANSIENT) {
-                    throw e;
-                }
+                target.rethrowIfTransient(e);
                 report.fail("The source's columns have changed, and the target refuses to follow ("
                         + Failures.describe(e) + "): alter it by hand. The statements were: "
                         + String.join("; ", evolution.statements()));
@@ -222,11 +219,10 @@ final class Target implements Audience {
 
     /** A first copy has recorded its source. This is for a source that has moved, or that was followed without one. */
     private static void recordSources(JobRun job, List<Planned> tables, TableStates states) throws SQLException {
-        TableSources known = TableSources.read(job.target(), states);
-        Function<Planned, TableSources.Source> sourceOf = it -> SourceRule.sourceOf(job.job(), job.source(), it.plan())
-                .withAddressesIn(known.of(states.of(it.plan().name())));
+        Function<Planned, TableSources.Source> sourceOf =
+                it -> OwnSource.of(job.job(), job.source(), job.target(), it.plan());
         List<Planned> unrecorded = tables.stream()
-                .filter(it -> !known.of(states.of(it.plan().name())).contains(sourceOf.apply(it)))
+                .filter(it -> !it.plan().knownSources().contains(sourceOf.apply(it)))
                 .toList();
         if (!unrecorded.isEmpty()) {
             job.target()

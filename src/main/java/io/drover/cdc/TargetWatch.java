@@ -5,15 +5,12 @@ import io.drover.apply.Pause;
 import io.drover.dialect.Database;
 import io.drover.dialect.Identities;
 import io.drover.dialect.Identities.Version;
-import io.drover.dialect.Server;
 import io.drover.model.DroverException;
 import io.drover.model.Flag;
 import io.drover.model.TableName;
 import io.drover.plan.SourceRule;
 import io.drover.state.Schedule;
-import io.drover.state.TableSources;
 import io.drover.state.TableState;
-import io.drover.state.TableStates;
 import io.drover.sync.Side;
 import io.drover.table.Emptiness;
 import java.sql.SQLException;
@@ -73,7 +70,7 @@ final class TargetWatch {
         List<Planned> existing =
                 tables.stream().filter(table -> table.plan().keepsDefinition()).toList();
         atOpening.putAll(read(existing));
-        findOtherSources(existing, seats.states());
+        findOtherSources(existing);
         // Earlier releases did not store whether a table had rows, so its source is asked.
         sourcesWithRows = Emptiness.withRows(
                 source,
@@ -86,18 +83,11 @@ final class TargetWatch {
                         .toList());
     }
 
-    private void findOtherSources(List<Planned> tables, TableStates states) throws SQLException {
+    private void findOtherSources(List<Planned> tables) {
         fromOtherSources.clear();
-        if (tables.stream().anyMatch(table -> table.plan().spec().replacesOtherSources())) {
-            TableSources known = TableSources.read(target, states);
-            tables.stream()
-                    .filter(table -> SourceRule.replacesAnother(
-                            job.job(),
-                            source,
-                            table.plan(),
-                            known.of(states.of(table.plan().name()))))
-                    .forEach(table -> fromOtherSources.add(table.stateName()));
-        }
+        tables.stream()
+                .filter(table -> SourceRule.replacesAnother(job.job(), source, target, table.plan()))
+                .forEach(table -> fromOtherSources.add(table.stateName()));
     }
 
     private State stateAtOpening(Planned table) {
@@ -242,9 +232,7 @@ final class TargetWatch {
         } catch (DroverException e) {
             return false;
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             return false;
         }
     }
@@ -253,9 +241,7 @@ final class TargetWatch {
         try {
             return Emptiness.withRows(target, tables);
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             Set<TableName> found = new HashSet<>();
             if (tables.size() > 1) {
                 found.addAll(wholeWithRows(tables.subList(0, tables.size() / 2)));

@@ -6,11 +6,13 @@ import io.drover.model.Events;
 import io.drover.model.Names;
 import io.drover.model.TableName;
 import io.drover.plan.Share;
+import io.drover.plan.SourceQuery;
 import io.drover.plan.SourceRule;
 import io.drover.state.LiveTables;
 import io.drover.state.TableSources;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
+import io.drover.sync.ForeignRows;
 import io.drover.table.Emptiness;
 import java.sql.SQLException;
 import java.util.List;
@@ -37,6 +39,19 @@ final class TopicSource {
                 && Emptiness.hasRows(target, table.name)) {
             throw SourceRule.refusal(table.name, other.get(), table.spec);
         }
+    }
+
+    /** A topic records no condition. So in a shared table, any row outside its own may be another job's. */
+    static ForeignRows foreignRows(TopicTable table) throws SQLException {
+        String own = table.spec.sync().targetWhere();
+        if (own == null
+                || table.spec.replacesOtherSources()
+                || otherWriters(table, TableStates.read(table.setting.job().target()))
+                        .findAny()
+                        .isEmpty()) {
+            return ForeignRows.NONE;
+        }
+        return () -> Optional.of(ForeignRows.outside(SourceQuery.enclosed(own)));
     }
 
     /** Whether the topic is for the whole table, and no copy has filled that from another source table. */

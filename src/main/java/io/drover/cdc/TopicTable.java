@@ -209,8 +209,8 @@ final class TopicTable {
                 plan,
                 key,
                 !reader.isKeyUnique(),
-                setting.job().source(),
-                target,
+                setting.job(),
+                TopicSource.foreignRows(this),
                 setting.run().clock()::now);
         List<Column> read = plan.shape().columns();
         return new Binding(

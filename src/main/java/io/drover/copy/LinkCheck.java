@@ -3,7 +3,6 @@ package io.drover.copy;
 import io.drover.dialect.Database;
 import io.drover.dialect.Ddl;
 import io.drover.dialect.Failures;
-import io.drover.dialect.Server;
 import io.drover.model.Column;
 import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
@@ -112,9 +111,7 @@ final class LinkCheck {
         try {
             return Orphans.count(target, key, load.claim().staging(), futureRowsOf(key.parent()));
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             load.report()
                     .problem("Foreign key " + key.name() + " could not be checked (" + Failures.describe(e) + ").");
             broken.add(key);

@@ -4,7 +4,6 @@ import io.drover.dialect.Clause;
 import io.drover.dialect.Database;
 import io.drover.dialect.KeyBounds;
 import io.drover.dialect.RowSource;
-import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.model.Column;
 import io.drover.model.Kind;
@@ -88,9 +87,7 @@ final class RangeEraser {
         } catch (IllegalArgumentException boundDoesNotFit) {
             return false;
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             return false;
         }
     }

@@ -224,9 +224,7 @@ final class Staging {
             Sql.execute(connection, statements);
             return Optional.empty();
         } catch (SQLException e) {
-            if (target.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            target.rethrowIfTransient(e);
             return Optional.of(e);
         }
     }

@@ -8,7 +8,7 @@ import io.drover.model.DroverException;
 import io.drover.model.Table;
 import io.drover.model.TableName;
 import io.drover.model.Tally;
-import io.drover.plan.SourceRule;
+import io.drover.plan.OwnSource;
 import io.drover.plan.TablePlan;
 import io.drover.state.Claim;
 import io.drover.state.TableSources;
@@ -67,7 +67,7 @@ final class TableLoad {
 
     /** As the target records it. */
     TableSources.Source recordedSource() {
-        return SourceRule.sourceOf(job.job(), job.source(), table());
+        return OwnSource.of(job.job(), job.source(), job.target(), table());
     }
 
     LoadPlan plan() {

@@ -272,6 +272,13 @@ public final class Database implements AutoCloseable {
         return Server.Fault.OTHER;
     }
 
+    /** For a caller that goes on after a failure, unless another attempt may succeed. */
+    public void rethrowIfTransient(SQLException failure) throws SQLException {
+        if (classify(failure) == Server.Fault.TRANSIENT) {
+            throw failure;
+        }
+    }
+
     /** The pool's counts of sessions, which say nothing of its URL or login. */
     public HikariPoolMXBean gauges() {
         return pool.getHikariPoolMXBean();

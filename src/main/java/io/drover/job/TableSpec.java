@@ -74,6 +74,14 @@ public record TableSpec(
         return (load != Load.REPLACE_OWN && load != Load.REPLACE) || sync.deletes() == SyncOptions.Deletes.IGNORE;
     }
 
+    /**
+     * Whether the rows under its keys are its own. They are not for a job that appends, gives new ids, or is told to
+     * write by key whoever wrote the row before.
+     */
+    public boolean answersForItsRows() {
+        return load == Load.MIGRATE ? !takesIds() : !keepsExtraRows();
+    }
+
     /** Whether it may overwrite rows that Drover wrote from another source. */
     public boolean replacesOtherSources() {
         return load == Load.REPLACE || sync.allowOtherSource();

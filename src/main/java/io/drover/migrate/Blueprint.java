@@ -10,7 +10,6 @@ import io.drover.model.Index;
 import io.drover.model.Json;
 import io.drover.model.Kind;
 import io.drover.model.Names;
-import io.drover.model.Table;
 import io.drover.model.ValueType;
 import io.drover.plan.Plan;
 import io.drover.plan.Planner;
@@ -61,15 +60,7 @@ final class Blueprint {
         this.links = new ArrayList<>(substitution.links());
         TablePlan table = planned.tables().get(0);
         // Only now, so that the old key names a rejected row without becoming an index of the target.
-        Table source = table.source().withIndexes(List.of(Index.of("key", Index.Role.PRIMARY, key)));
-        this.plan = new TablePlan(
-                table.spec(),
-                source,
-                table.fields(),
-                table.target(),
-                table.existing(),
-                table.keepsDefinition(),
-                table.remarks());
+        this.plan = table.withSource(table.source().withIndexes(List.of(Index.of("key", Index.Role.PRIMARY, key))));
         checkKey();
         addOwnForeignKeys();
     }

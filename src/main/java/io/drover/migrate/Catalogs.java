@@ -2,7 +2,6 @@ package io.drover.migrate;
 
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
-import io.drover.dialect.Server;
 import io.drover.job.TablePattern;
 import io.drover.model.Column;
 import io.drover.model.DroverException;
@@ -78,9 +77,7 @@ public final class Catalogs {
                             database.dialect().types().queryColumns().describe(connection, sql)),
                     Column::name);
         } catch (SQLException e) {
-            if (database.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            database.rethrowIfTransient(e);
             throw new DroverException(
                     database.label() + " refuses the query (" + Failures.describe(e) + "): correct it.", e);
         }

@@ -15,6 +15,7 @@ import io.drover.state.ServerClock;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
 import io.drover.sync.DeleteGuard;
+import io.drover.sync.OtherSources;
 import io.drover.sync.Pairing;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -99,7 +100,12 @@ final class MigrateAttempt implements AutoCloseable {
                 TablePlan plan = prepared.blueprint().plan();
                 plan.notes(job.target().dialect()).forEach(report::note);
                 Pairing pairing = new Pairing(
-                        plan, plan.keyFields(), false, job.source(), job.target(), new ServerClock(job.target())::now);
+                        plan,
+                        plan.keyFields(),
+                        false,
+                        job,
+                        new OtherSources(job, plan),
+                        new ServerClock(job.target())::now);
                 if (!pairing.target().isIndexed()) {
                     report.note("No index begins with its key, so a later run is slow to find its rows: add one.");
                 }

@@ -12,8 +12,8 @@ import io.drover.dialect.Sql;
 import io.drover.model.Reject;
 import io.drover.model.Table;
 import io.drover.model.Utf8;
+import io.drover.plan.OwnSource;
 import io.drover.plan.Planner;
-import io.drover.plan.SourceRule;
 import io.drover.plan.TablePlan;
 import io.drover.state.Claim;
 import io.drover.state.IdMap;
@@ -107,7 +107,8 @@ final class MigrateLedger implements AutoCloseable {
     void complete(TablePlan plan, TableReport report) throws SQLException {
         Table table =
                 Objects.requireNonNull(target.describe(List.of(plan.name())).get(plan.name()));
-        TablePlan now = new TablePlan(plan.spec(), plan.source(), plan.fields(), table, table, true, List.of());
+        TablePlan now =
+                new TablePlan(plan.spec(), plan.source(), plan.fields(), table, table, true, List.of(), List.of());
         target.run(connection -> new Counters(target, now, report).advance(connection, plan.name()));
         if (reuse != null) {
             reuse.lookAtTarget();
@@ -119,7 +120,7 @@ final class MigrateLedger implements AutoCloseable {
             new Ranges(claim).correct(connection, report.tally());
             // Other tables refer to its ids, so no copy may replace it unasked.
             claim.recordSync(connection, true);
-            SourceRule.sourceOf(migration.job().job(), migration.job().source(), plan)
+            OwnSource.of(migration.job().job(), migration.job().source(), target, plan)
                     .record(connection, claim.before());
             claim.end(connection, TableState.Phase.DONE);
         });

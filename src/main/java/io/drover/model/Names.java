@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** How names that people type meet the names in a catalog. */
@@ -36,6 +37,16 @@ public final class Names {
     public static Optional<String> nearest(String typed, Collection<String> names) {
         var distance = LevenshteinDistance.getDefaultInstance();
         return names.stream().min(Comparator.comparingInt(name -> distance.apply(lower(typed), lower(name))));
+    }
+
+    /** Whether the text has the name as a whole word, in any letter case. */
+    public static boolean occursIn(String name, String text) {
+        return Pattern.compile("(?iu)" + wholeWord(name)).matcher(text).find();
+    }
+
+    /** A regular expression for the name, where it is not a part of a longer one. */
+    public static String wholeWord(String name) {
+        return "(?<![\\w$])" + Pattern.quote(name) + "(?![\\w$])";
     }
 
     public static String lower(String name) {

@@ -2,9 +2,11 @@ package io.drover.plan;
 
 import io.drover.dialect.Capture;
 import io.drover.dialect.Syntax;
+import io.drover.job.Job;
 import io.drover.job.TableSpec;
 import io.drover.model.Table;
 import io.drover.model.TableName;
+import io.drover.state.TableSources;
 import io.drover.transform.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +24,7 @@ final class Draft {
     List<Field> fields;
     Table target;
     boolean keepsDefinition;
+    List<TableSources.Source> knownSources = List.of();
 
     Draft(TableSpec spec, Table source, TableName name, @Nullable Table existing, Syntax syntax) {
         this.spec = spec;
@@ -57,7 +60,13 @@ final class Draft {
     }
 
     TablePlan plan() {
-        return new TablePlan(spec, source, fields, target, existing, keepsDefinition, notes);
+        return new TablePlan(spec, source, fields, target, existing, keepsDefinition, notes, knownSources);
+    }
+
+    /** Whether the job replaces all the rows that the table has. */
+    boolean isReplacedBy(Job job) {
+        return job.mode() == Job.Mode.COPY
+                && (spec.load() == TableSpec.Load.REPLACE || spec.load() == TableSpec.Load.REPLACE_OWN);
     }
 
     /** Notes a clause, as a sentence. */

@@ -1,7 +1,6 @@
 package io.drover.plan;
 
 import io.drover.dialect.Database;
-import io.drover.dialect.Server;
 import io.drover.job.Job;
 import io.drover.model.DroverException;
 import io.drover.model.TableName;
@@ -36,8 +35,8 @@ final class Originals {
             return;
         }
         String label = Planner.sourceLabel(target, to);
-        String server = SourceRule.serverOf(target);
-        String address = SourceRule.addressOf(job.to().url());
+        String server = OwnSource.serverOf(target);
+        String address = OwnSource.addressOf(job.to().url());
         boolean isCopy = recorded.sources().of(recorded.states().of(from)).stream()
                 .anyMatch(it -> it.table().equals(label) && it.isOn(server, List.of(address)));
         if (isCopy && LiveTables.readOwn(source).over(from).isEmpty() && Emptiness.hasRows(target, to)) {
@@ -54,9 +53,7 @@ final class Originals {
                 TableStates states = TableStates.read(source);
                 atSource = new Recorded(states, TableSources.read(source, states));
             } catch (SQLException e) {
-                if (source.classify(e) == Server.Fault.TRANSIENT) {
-                    throw e;
-                }
+                source.rethrowIfTransient(e);
             }
             isRead = true;
         }

@@ -12,6 +12,7 @@ import io.drover.model.Table;
 import io.drover.model.TableName;
 import io.drover.state.Homes;
 import io.drover.state.LiveTables;
+import io.drover.state.TableSources;
 import io.drover.state.TableStates;
 import io.drover.transform.Field;
 import java.sql.SQLException;
@@ -75,8 +76,8 @@ public final class Planner {
     }
 
     /**
-     * Plans a job that is to write, and so refuses the tables that the {@link SourceRule} does. The states tell under
-     * which names earlier jobs copied the parents that this one leaves out.
+     * Plans a job that is to write, and so refuses the tables that the {@link LiveRule} and the
+     * {@link SourceRule} do. The states tell under which names earlier jobs copied the parents that this one leaves out.
      */
     public static Plan plan(Job job, Database source, Database target, TableStates states, Policy policy)
             throws SQLException {
@@ -116,7 +117,10 @@ public final class Planner {
     private Plan plan(TableStates states, boolean writes) throws SQLException {
         List<Draft> drafts = drafts();
         if (writes) {
-            drafts = keepThoseThatPass(drafts, new SourceRule(job, source, target, states, drafts)::check);
+            TableSources known = TableSources.read(target, states);
+            drafts.forEach(draft -> draft.knownSources = known.of(states.of(draft.target.name())));
+            drafts = keepThoseThatPass(drafts, new LiveRule(job, source, target, states, drafts)::check);
+            drafts = keepThoseThatPass(drafts, new SourceRule(job, source, target, states)::check);
         }
         var partNames = new PartNames(
                 source.dialect(),

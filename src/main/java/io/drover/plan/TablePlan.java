@@ -16,6 +16,7 @@ import io.drover.model.Names;
 import io.drover.model.Reject;
 import io.drover.model.Table;
 import io.drover.model.TableName;
+import io.drover.state.TableSources;
 import io.drover.table.RowShape;
 import io.drover.transform.Field;
 import io.drover.transform.RowMapper;
@@ -43,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * @param existing what stands under the target's name now
  * @param keepsDefinition whether the target is the existing table
  * @param remarks what the planning changed or left out
+ * @param knownSources those that the target has recorded for the table; none in the plan of a run that writes nothing
  */
 public record TablePlan(
         TableSpec spec,
@@ -51,7 +53,8 @@ public record TablePlan(
         Table target,
         @Nullable Table existing,
         boolean keepsDefinition,
-        List<String> remarks) {
+        List<String> remarks,
+        List<TableSources.Source> knownSources) {
     private static final Pattern DATE_LITERAL = Pattern.compile("'\\d{4}\\D?\\d");
 
     public TablePlan {
@@ -72,7 +75,11 @@ public record TablePlan(
         List<String> notes = new ArrayList<>(remarks);
         List<Field> bound = Binding.bind(fields, table, syntax, notes::add);
         Binding.checkRequiredColumns(bound, table);
-        return new TablePlan(spec, source, bound, table, table, true, notes);
+        return new TablePlan(spec, source, bound, table, table, true, notes, knownSources);
+    }
+
+    public TablePlan withSource(Table value) {
+        return new TablePlan(spec, value, fields, target, existing, keepsDefinition, remarks, knownSources);
     }
 
     /** The source columns that are read: those that the target needs, and the key. */

@@ -28,7 +28,12 @@ public final class TableSources {
         /** Those that the job marks as its own, or changes on purpose whoever wrote them. */
         SHARE,
         /** It only adds rows. */
-        APPENDED
+        APPENDED;
+
+        /** Whether its rows are its own although no condition selects them. */
+        public boolean ownsItsRows() {
+            return this == WHOLE || this == SOME;
+        }
     }
 
     /**
@@ -39,6 +44,7 @@ public final class TableSources {
      * @param table the source table's label; empty if the rows may come from any table of the database
      * @param part a digest of what selects the job's rows
      * @param slot tells this source's parts apart, and stays the same when a condition is edited
+     * @param condition the target's SQL for the job's rows; empty if there is none
      */
     public record Source(
             String database,
@@ -47,7 +53,8 @@ public final class TableSources {
             String table,
             Extent extent,
             String part,
-            String slot) {
+            String slot,
+            String condition) {
 
         private static final int MAX_ADDRESSES = 8;
 
@@ -63,12 +70,19 @@ public final class TableSources {
         /** With the URLs that are known of it, so that one run by another URL does not make the usual one unknown. */
         public Source withAddressesIn(List<Source> known) {
             List<String> all = Stream.concat(
-                            known.stream().filter(this::isSameAs).flatMap(it -> it.addresses.stream()),
+                            known.stream()
+                                    .filter(this::isSameAs)
+                                    .flatMap(it -> it.addresses.stream())
+                                    .filter(address -> !addresses.contains(address)),
                             addresses.stream())
                     .distinct()
                     .toList();
             List<String> latest = all.subList(Math.max(0, all.size() - MAX_ADDRESSES), all.size());
-            return new Source(database, server, latest, table, extent, part, slot);
+            return new Source(database, server, latest, table, extent, part, slot, condition);
+        }
+
+        public String label() {
+            return table.isEmpty() ? "the database " + database : table;
         }
 
         public boolean isSameAs(Source other) {
@@ -79,9 +93,8 @@ public final class TableSources {
 
         /** As the source of a copy that has replaced every row, whatever its own rows are. */
         public void recordAlone(Connection connection, TableState target) throws SQLException {
-            Source merged = merged(connection, target);
             Updates.run(connection, FORGET, target.id());
-            merged.insert(connection, target);
+            insert(connection, target);
         }
 
         /** In place of the sources whose rows it has overwritten. */
@@ -90,16 +103,15 @@ public final class TableSources {
                 case WHOLE -> recordAlone(connection, target);
                 case APPENDED -> Memos.replace(connection, target.id(), memoName(), part, toJson());
                 case SOME, SHARE -> {
-                    Source merged = merged(connection, target);
                     Updates.run(
                             connection, FORGET + " AND (memo_name = ? OR purpose = ?)", target.id(), memoName(), part);
-                    merged.insert(connection, target);
+                    insert(connection, target);
                 }
             }
         }
 
-        private Source merged(Connection connection, TableState target) throws SQLException {
-            return withAddressesIn(readOne(connection, target));
+        public void forget(Connection connection, TableState target) throws SQLException {
+            Memos.forget(connection, target, memoName());
         }
 
         private static Source parse(Row row) {
@@ -112,7 +124,8 @@ public final class TableSources {
                     parts.get(3),
                     Extent.valueOf(parts.get(4)),
                     row.text("purpose"),
-                    parts.get(5));
+                    parts.get(5),
+                    parts.size() > 6 ? parts.get(6) : "");
         }
 
         private void insert(Connection connection, TableState target) throws SQLException {
@@ -124,7 +137,8 @@ public final class TableSources {
         }
 
         private String toJson() {
-            return Json.write(List.of(database, server, String.join(" ", addresses), table, extent.name(), slot));
+            return Json.write(
+                    List.of(database, server, String.join(" ", addresses), table, extent.name(), slot, condition));
         }
     }
 
@@ -150,8 +164,9 @@ public final class TableSources {
     }
 
     /** Those of one table, in a database that has the state tables. */
-    public static List<Source> readOne(Connection connection, TableState table) throws SQLException {
-        return Sql.query(connection, SELECT + " AND table_id = ?", table.id()).stream()
+    public static List<Source> readOne(Database database, TableName table) throws SQLException {
+        String id = TableState.idOf(database, table);
+        return database.get(connection -> Sql.query(connection, SELECT + " AND table_id = ?", id)).stream()
                 .map(Source::parse)
                 .toList();
     }

@@ -214,9 +214,9 @@ final class Comparison implements Search.Reader {
         }
     }
 
-    /** How many of the target's rows would be changed or deleted. */
-    long overwritten() {
-        return changed.sum() + toDelete.count();
+    /** How many of the target's rows would be changed. */
+    long changed() {
+        return changed.sum();
     }
 
     /** Suspects a source row that an earlier run rejected, which a watermark would not bring up again. */

@@ -34,6 +34,7 @@ public final class Flagging {
         int storedCopies;
         int copies;
         boolean isDead;
+        boolean isForeign;
 
         Wanted(@Nullable Object[] row, @Nullable Object[] values) {
             this.row = row;
@@ -90,6 +91,7 @@ public final class Flagging {
             pairing.checkBound(asked(wanted, it -> it.copies == 0), encoder);
             find(pairing.target(), wanted, it -> it.copies == 0, false);
         }
+        markForeign(wanted);
         Side graves = pairing.deadTarget().orElse(null);
         if (graves != null) {
             find(graves, wanted, it -> it.copies > 0 && it.stored == null, true);
@@ -195,6 +197,20 @@ public final class Flagging {
                 });
     }
 
+    private void markForeign(Map<Identity, Wanted> wanted) throws SQLException {
+        Predicate<Wanted> isStored = it -> it.stored != null;
+        Side foreign = wanted.values().stream().anyMatch(isStored)
+                ? pairing.foreignTarget().orElse(null)
+                : null;
+        if (foreign != null) {
+            foreign.keysOnly()
+                    .lookUp(
+                            asked(wanted, isStored),
+                            key -> pairing.identity(pairing.rowOfKey(key), encoder),
+                            (identity, key) -> Objects.requireNonNull(wanted.get(identity)).isForeign = true);
+        }
+    }
+
     private void judge(Wanted it, @Nullable Object[] asChanged, List<Difference> differences) {
         @Nullable Object[] stored = it.stored;
         if (it.copies > 1 || it.storedCopies > 1) {
@@ -222,8 +238,16 @@ public final class Flagging {
         }
     }
 
-    /** A row that could be compared, but not written exactly, is rejected instead. */
+    /** A row that could be compared, but not written exactly, is rejected instead. So is another source's row. */
     private void add(List<Difference> differences, Wanted it, Flag flag, Op op, List<Integer> columns) {
+        if (it.isForeign) {
+            rejecter.reject(
+                    it.row,
+                    Comparison.names(pairing.target().key()),
+                    "another source may have written the target's row with this key: give each job a constant in"
+                            + " \"key\", or conditions that select different rows; \"load: upsert\" overwrites any row");
+            return;
+        }
         if (it.changed.isCoarsened() && !fits(it, new ValueFitter.Changes())) {
             return;
         }

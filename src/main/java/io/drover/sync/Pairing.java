@@ -1,5 +1,6 @@
 package io.drover.sync;
 
+import io.drover.apply.JobRun;
 import io.drover.dialect.Database;
 import io.drover.job.SyncOptions;
 import io.drover.model.Column;
@@ -50,6 +51,7 @@ public final class Pairing {
     private final Side target;
 
     private final @Nullable TargetBound bound;
+    private final ForeignRows foreignRows;
     private final Destination destination;
     private final List<String> dead;
     private final @Nullable Marks marks;
@@ -58,19 +60,18 @@ public final class Pairing {
     private final int[] key;
     private final ComparableForm.Ignoring[] ignoring;
 
-    Pairing(TablePlan plan, Database from, Database to, Supplier<OffsetDateTime> clock) {
-        this(plan, plan.keyFields(), false, from, to, clock);
-    }
-
-    /** One that matches rows by the given fields, in which they may repeat or be NULL if that is said. */
+    /** It matches rows by the given fields, in which they may repeat or be NULL if that is said. */
     public Pairing(
             TablePlan plan,
             List<Field> keyFields,
             boolean repeats,
-            Database from,
-            Database to,
+            JobRun job,
+            ForeignRows foreignRows,
             Supplier<OffsetDateTime> clock) {
+        Database from = job.source();
+        Database to = job.target();
         this.plan = plan;
+        this.foreignRows = foreignRows;
         List<Column> written = plan.writtenColumns(to.dialect());
         List<Field> compared = plan.fields().stream()
                 .filter(field -> !field.role().isBookkeeping())
@@ -171,6 +172,14 @@ public final class Pairing {
     /** The target's rows that an update would find, in scope or not. */
     Side liveTarget() {
         return target.within(destination.keying().live());
+    }
+
+    /** Those of them that another source may have written, if there can be any. */
+    Optional<Side> foreignTarget() throws SQLException {
+        return foreignRows
+                .condition()
+                .map(sql -> target.within(Stream.concat(destination.keying().live().stream(), Stream.of(sql))
+                        .toList()));
     }
 
     /** The target's soft-deleted rows, if it can have any. */

@@ -1,8 +1,8 @@
 package io.drover.sync;
 
+import io.drover.apply.JobRun;
 import io.drover.job.SyncOptions;
 import io.drover.plan.SourceRule;
-import io.drover.state.TableSources;
 import io.drover.state.TableState;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,6 +21,7 @@ final class Searches {
         if (run.purpose().proves()) {
             return Search.ofEverything(pairing);
         }
+        JobRun job = run.job();
         SyncOptions.Watermark watermark = pairing.plan().spec().sync().watermark();
         return watermark == null
                 ? complete(pairing, state, run.cache())
@@ -28,19 +29,9 @@ final class Searches {
                         pairing,
                         state,
                         watermark,
-                        replacesAnother(run, pairing, state),
+                        SourceRule.replacesAnother(job.job(), job.source(), job.target(), pairing.plan()),
                         () -> complete(pairing, state, run.cache()),
                         notes);
-    }
-
-    private static boolean replacesAnother(SyncRun run, Pairing pairing, TableState state) throws SQLException {
-        return state.epoch() > 0
-                && pairing.plan().spec().replacesOtherSources()
-                && SourceRule.replacesAnother(
-                        run.job().job(),
-                        pairing.source().database(),
-                        pairing.plan(),
-                        pairing.target().database().get(connection -> TableSources.readOne(connection, state)));
     }
 
     /** One that sees every difference. */

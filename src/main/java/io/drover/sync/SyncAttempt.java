@@ -12,10 +12,10 @@ import io.drover.dialect.Failures;
 import io.drover.model.DroverException;
 import io.drover.model.Flag;
 import io.drover.plan.Links;
+import io.drover.plan.OwnSource;
 import io.drover.plan.Plan;
 import io.drover.plan.Planner;
 import io.drover.plan.Share;
-import io.drover.plan.SourceRule;
 import io.drover.plan.TablePlan;
 import io.drover.state.Claim;
 import io.drover.state.ServerClock;
@@ -97,7 +97,8 @@ final class SyncAttempt implements AutoCloseable {
     /** Pairs a missing table too, so that a job which could not keep it in step does not create it. */
     private void pair(TablePlan table, ServerClock clock) {
         try {
-            Pairing pairing = new Pairing(table, job.source(), target, clock::now);
+            Pairing pairing =
+                    new Pairing(table, table.keyFields(), false, job, new OtherSources(job, table), clock::now);
             if (table.keepsDefinition()) {
                 pairings.add(pairing);
             } else {
@@ -223,7 +224,7 @@ final class SyncAttempt implements AutoCloseable {
             target.transaction(connection -> Updates.together(
                     connection,
                     upserted,
-                    table -> SourceRule.sourceOf(job.job(), job.source(), table)
+                    table -> OwnSource.of(job.job(), job.source(), target, table)
                             .recordAlone(connection, stateOf(table))));
         }
         missing.stream()

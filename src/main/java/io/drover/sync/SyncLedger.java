@@ -5,21 +5,16 @@ import io.drover.apply.JobRun;
 import io.drover.apply.TableReport;
 import io.drover.copy.WriteTracker;
 import io.drover.dialect.Database;
-import io.drover.job.TableSpec;
 import io.drover.model.Column;
-import io.drover.model.DroverException;
 import io.drover.model.Op;
 import io.drover.model.Reject;
 import io.drover.model.StoredValues;
-import io.drover.model.TableName;
 import io.drover.model.Tally;
 import io.drover.plan.Planner;
-import io.drover.plan.SourceRule;
 import io.drover.state.Claim;
 import io.drover.state.Outbox;
 import io.drover.state.Ranges;
 import io.drover.state.Rejects;
-import io.drover.state.TableSources;
 import io.drover.state.TableState;
 import io.drover.table.Sink;
 import java.sql.Connection;
@@ -35,7 +30,7 @@ final class SyncLedger {
     private final Pairing pairing;
     private final Database target;
     private final TableReport report;
-    private final TableSources.Source recordedSource;
+    private final OtherSources others;
     private final Outbox outbox;
     private final WriteTracker tracker;
     private final @Nullable String fanOut;
@@ -47,7 +42,7 @@ final class SyncLedger {
         this.pairing = pairing;
         this.target = pairing.target().database();
         this.report = job.reportOf(pairing.plan());
-        this.recordedSource = SourceRule.sourceOf(job.job(), job.source(), pairing.plan());
+        this.others = new OtherSources(job, pairing.plan());
         this.outbox = new Outbox(claim);
         this.tracker = new WriteTracker(pairing.plan(), pairing.source().database(), claim);
         this.fanOut = pairing.plan().spec().sync().fanOut();
@@ -61,26 +56,10 @@ final class SyncLedger {
                 pairing.plan().specDigest(source));
     }
 
-    /**
-     * Two conditions may select the same rows, whatever their texts. So a source that is new to a shared table must not
-     * overwrite most of the rows that its condition selects. A run that was interrupted finds its own rows equal.
-     */
-    void expectNoOverlap(long overwritten) throws SQLException {
-        TableSpec spec = pairing.plan().spec();
-        boolean hasCondition = spec.where() != null || spec.sync().targetWhere() != null;
-        if (overwritten == 0 || !hasCondition || spec.keepsExtraRows() || spec.replacesOtherSources()) {
-            return;
-        }
-        TableName table = pairing.plan().name();
-        List<TableSources.Source> known =
-                target.get(connection -> TableSources.readOne(connection, TableState.unknown(target, table)));
-        if (!known.isEmpty()
-                && known.stream().noneMatch(recordedSource::isSameAs)
-                && !pairing.target().hasMoreThan(2 * overwritten - 1)) {
-            throw new DroverException(table + " has rows from another source, and this job would overwrite or delete "
-                    + overwritten + " rows: check \"from\", and that the jobs' conditions select different rows."
-                    + " To overwrite them, pass --replace once.");
-        }
+    /** Between the comparison and the first write. */
+    void checkOtherSources(long changes, long deletes) throws SQLException {
+        others.forgetReplaced();
+        others.expectNoOverlap(changes, deletes);
     }
 
     /** The rejects of the last run that was completed, if that was of the same job. */
@@ -128,8 +107,7 @@ final class SyncLedger {
         new Ranges(claim).correct(connection, tally);
         search.remember(connection, claim);
         claim.recordSync(connection, pairing.plan().spec().sync().history() != null);
-        recordedSource.record(
-                connection, TableState.unknown(target, pairing.plan().name()));
+        others.recordOwn(connection);
     }
 
     Optional<FanOut> fanOut() {

@@ -129,11 +129,11 @@ final class TableSync implements AutoCloseable {
         breaker.attempt(() -> {
             if (pairing.hasKey()) {
                 comparison().match(meeting -> {});
-                expectNoOverlap(comparison().overwritten());
+                checkOtherSources(comparison().changed(), comparison().toDelete.count());
                 guard(comparison().toDelete.count());
             } else {
                 needsAnotherLook = multisets.judge(pairing, comparison());
-                expectNoOverlap(report.flagged(Flag.DELETED));
+                checkOtherSources(0, report.flagged(Flag.DELETED));
                 guard(report.flagged(Flag.DELETED));
             }
         });
@@ -143,9 +143,9 @@ final class TableSync implements AutoCloseable {
         return needsAnotherLook && breaker.isGoing();
     }
 
-    private void expectNoOverlap(long overwritten) throws SQLException {
+    private void checkOtherSources(long changes, long deletes) throws SQLException {
         if (ledger != null) {
-            ledger.expectNoOverlap(overwritten);
+            ledger.checkOtherSources(changes, deletes);
         }
     }
 

@@ -4,7 +4,6 @@ import io.drover.apply.Pause;
 import io.drover.dialect.Database;
 import io.drover.dialect.Identities;
 import io.drover.dialect.Identities.Version;
-import io.drover.dialect.Server;
 import io.drover.dialect.Sql;
 import io.drover.model.Json;
 import io.drover.model.TableName;
@@ -46,9 +45,7 @@ final class TableVersions {
         try {
             return source.dialect().catalog().identities().history(source::query);
         } catch (SQLException e) {
-            if (source.classify(e) == Server.Fault.TRANSIENT) {
-                throw e;
-            }
+            source.rethrowIfTransient(e);
             return "";
         }
     }
