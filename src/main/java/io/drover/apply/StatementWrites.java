@@ -1,5 +1,6 @@
 package io.drover.apply;
 
+import io.drover.dialect.Capture;
 import io.drover.dialect.Database;
 import io.drover.model.DroverException;
 import io.drover.model.Names;
@@ -7,9 +8,14 @@ import io.drover.model.TableName;
 import io.drover.state.LiveTables;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -20,41 +26,93 @@ record StatementWrites(Database target, List<String> statements) {
     private static final Pattern SCHEMA = Pattern.compile(
             "(?iU)(?<![\\w$-])([\\w$-]+)[\"`\\]]?\\s*\\.|\\b(?:USE\\s|CURRENT_SCHEMA\\s*=)\\s*[\"`\\[]?([\\w$-]+)");
 
-    private static final Pattern CALL = Pattern.compile(
-            "(?i)(^|;|\\n|\\*/)\\s*((CALL|EXEC|EXECUTE)\\b|BEGIN\\s+(?!(TRAN|TRANSACTION|WORK)\\b)[\\w$.\"]+\\s*[(;])");
+    private static final Pattern CALL =
+            Pattern.compile("(?i)(^|;|\\n|\\*/)\\s*(CALL\\b|BEGIN\\s+(?!(TRAN|TRANSACTION|WORK)\\b)[\\w$.\"]+\\s*[(;])"
+                    + "|\\bEXEC(UTE)?\\b(?!\\s*,|\\s+(ON|FUNCTION|PROCEDURE)\\b)");
     private static final String DROPS_SCHEMA = "\\bDROP\\s+(SCHEMA|DATABASE|USER)\\b.*";
     private static final String REMOVES_ROWS = "\\b(DELETE|TRUNCATE|DROP)\\b.*";
+
+    /** The catalog's words for objects that pass a write on to tables which the statement does not name. */
+    private static final Pattern ALIAS = Pattern.compile("(?s)(?:view|foreign table|linked table|synonym) (.+)");
+
+    private static final Pattern ROUTINE = Pattern.compile("(?s)(?:function|procedure|routine|package) (.+)");
+    private static final Pattern SIDE_EFFECT = Pattern.compile("(?s)(?:trigger|rule|inheritance by) (.+)");
 
     /** A chain may empty a table by a statement, before the load that would be refused. */
     void expectNoLiveTable() throws SQLException {
         List<TableName> written = new ArrayList<>();
+        Map<TableName, String> indirect = new LinkedHashMap<>();
         for (String schema : schemas()) {
-            target.tables(schema).stream().filter(this::mayWrite).forEach(written::add);
+            target.tables(schema).stream()
+                    .filter(table -> mayWrite(table.name()))
+                    .forEach(written::add);
+            for (String object : target.dialect().catalog().others(target::query, schema)) {
+                nameIn(object, ALIAS)
+                        .filter(this::mayWrite)
+                        .or(() -> nameIn(object, ROUTINE).filter(this::mayCall))
+                        .ifPresent(name -> indirect.put(new TableName(schema, name), "the " + object));
+            }
         }
-        LiveTables live = LiveTables.read(target, written);
+        LiveTables live = LiveTables.read(
+                target,
+                Stream.concat(written.stream(), indirect.keySet().stream()).toList());
+        if (live.all().isEmpty()) {
+            return;
+        }
+        expectNoneNamed(live, written);
+        boolean isForced = code().anyMatch(Pattern.compile("(?i)\\bCASCADE\\b").asPredicate());
+        Set<TableName> reached = new HashSet<>(written);
+        reached.addAll(live.expectNoCascadeFrom(
+                written.stream()
+                        .filter(table -> anyHas(REMOVES_ROWS, table.name()))
+                        .toList(),
+                isForced));
+        Optional<String> unknown = indirect.values().stream().findFirst();
+        if (unknown.isEmpty()) {
+            unknown = sideEffectOf(reached);
+        }
+        if (unknown.isPresent()) {
+            throw unknownWrites(unknown.get(), live.all().get(0));
+        }
+    }
+
+    private void expectNoneNamed(LiveTables live, List<TableName> written) {
         String own = target.facts().schema();
         for (LiveTables.Mark mark : live.all()) {
             TableName table = mark.table();
             boolean isNear = table.schema().equals(own) || anyHas("", table.schema());
             // A name without a schema means the default schema's table, if there is one.
-            if ((mayWrite(table) && (isNear || !written.contains(new TableName(own, table.name()))))
+            if ((mayWrite(table.name()) && (isNear || !written.contains(new TableName(own, table.name()))))
                     || anyHas(DROPS_SCHEMA, table.schema())) {
                 throw mark.refusal();
             } else if (isNear && code().anyMatch(CALL.asPredicate())) {
-                throw new DroverException(
-                        "Drover cannot tell what a procedure writes, so put its statements in the job. "
-                                + mark.refusal().getMessage());
+                throw unknownWrites("a procedure or dynamic SQL", mark);
             }
         }
-        if (!live.all().isEmpty()) {
-            boolean isForced =
-                    code().anyMatch(Pattern.compile("(?i)\\bCASCADE\\b").asPredicate());
-            live.expectNoCascadeFrom(
-                    written.stream()
-                            .filter(table -> anyHas(REMOVES_ROWS, table.name()))
-                            .toList(),
-                    isForced);
-        }
+    }
+
+    private Optional<String> sideEffectOf(Set<TableName> tables) throws SQLException {
+        return target.describe(List.copyOf(tables)).values().stream()
+                .flatMap(table -> table.extras().stream()
+                        .filter(extra -> nameIn(extra, SIDE_EFFECT)
+                                .filter(name -> !Capture.isOwn(name))
+                                .isPresent())
+                        .map(extra -> table.name().name() + "'s " + extra))
+                .findFirst();
+    }
+
+    private static DroverException unknownWrites(String what, LiveTables.Mark mark) {
+        return new DroverException("Drover cannot tell what " + what + " writes, and the database has live tables."
+                + " Write to plain tables only, or run the statement with the server's own client. "
+                + mark.refusal().getMessage());
+    }
+
+    private static Optional<String> nameIn(String description, Pattern kinds) {
+        return Optional.of(kinds.matcher(description)).filter(Matcher::matches).map(found -> found.group(1));
+    }
+
+    private boolean mayCall(String routine) {
+        return code().anyMatch(statement -> Names.occursIn(routine, statement));
     }
 
     /** The statements without their strings. */
@@ -72,11 +130,11 @@ record StatementWrites(Database target, List<String> statements) {
     }
 
     /** An INSERT writes only the table that it names first. Other statements may write any that they name. */
-    private boolean mayWrite(TableName table) {
-        return anyHas("", table.name())
+    private boolean mayWrite(String table) {
+        return anyHas("", table)
                 && anyHas(
                         "(\\b(DELETE|TRUNCATE|UPDATE|MERGE|DROP|ALTER|RENAME)\\b.*|\\b(INSERT|REPLACE|INTO|COPY)\\s+((TABLE|IGNORE)\\s+)?\\S*)",
-                        table.name());
+                        table);
     }
 
     private boolean anyHas(String before, String name) {

@@ -21,7 +21,8 @@ public record CdcContext(
         Function<Endpoint, Database> databases,
         @Nullable Endpoint state,
         BiConsumer<String, Object> request,
-        CutOverJobs cutOver) {
+        CutOverJobs cutOver,
+        LastSends lastSends) {
 
     Database database(Endpoint endpoint) {
         return databases.apply(endpoint);

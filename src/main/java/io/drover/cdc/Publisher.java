@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -91,18 +92,19 @@ final class Publisher {
      * Takes up the log that an earlier session has left, or begins one, or removes one that is no longer kept. It comes
      * before all else. A topic that is being followed is not asked, so that an idle job needs no broker.
      */
-    void openLog(SentLog.@Nullable Stored stored, SentLogOrigin origin) throws SQLException {
+    void openLog(SentLog.@Nullable Stored stored, SentLogOrigin origin, AtomicLong lastSend) throws SQLException {
         boolean staysAsItIs = sink.canReadBack() && feed.stage() == Schedule.Stage.FOLLOWING;
         if (!reconciles() || !(staysAsItIs ? stored != null : needsLog())) {
             if (stored != null) {
                 new SentKeys(feed.claim).clear();
             }
+            lastSend.set(0);
             return;
         }
-        SentLog opened = new SentLog(feed.claim, shape, stamps);
+        SentLog opened = new SentLog(feed.claim, shape, stamps, lastSend);
         if (stored != null) {
+            origin.check(feed, stored.sentAt() < lastSend.get());
             opened.resume(stored);
-            origin.check(feed);
         } else {
             begin(opened, origin);
         }

@@ -202,7 +202,7 @@ final class Seats {
 
     /** Has only the source show it, since the target's table may belong to another source. */
     void markRefused(Captured table, String consumer, String cause) {
-        String part = consumer + "#" + Share.of(table.chosen().spec()).id();
+        String part = Target.partName(consumer, Share.of(table.chosen().spec()));
         Failures.closeQuietly(() -> {
             for (Schedule.Entry entry : entriesOf(table)) {
                 if (entry.consumer().equals(consumer) || entry.consumer().equals(part)) {

@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.MurmurHash3;
@@ -46,6 +47,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class SentLog implements EventSink.ReadBack {
     private static final int ID_BYTES = 15;
+
+    /** The one member of the memo that is no key. */
+    private static final String SENT_AT = "sent_at";
+
     private static final ComparableForm.Ignoring NOTHING = new ComparableForm.Ignoring(false, false);
 
     private final Claim claim;
@@ -64,8 +69,11 @@ final class SentLog implements EventSink.ReadBack {
 
     private final ThreadLocal<Encoder> encoders = ThreadLocal.withInitial(Encoder::new);
 
-    /** A digest leaves out the ignored columns. */
-    SentLog(Claim claim, Events shape, Set<String> ignored) {
+    private final AtomicLong lastSend;
+
+    /** A digest leaves out the ignored columns. It keeps the time of its last send up to date. */
+    SentLog(Claim claim, Events shape, Set<String> ignored, AtomicLong lastSend) {
+        this.lastSend = lastSend;
         this.claim = claim;
         this.home = claim.run().database();
         this.entries = new SentKeys(claim);
@@ -86,13 +94,19 @@ final class SentLog implements EventSink.ReadBack {
                 32);
     }
 
-    /** What an earlier session has left of a log: the form of its keys, and the keys of its unfinished send. */
-    record Stored(String keyForm, String unfinished) {
+    /** What an earlier session has left of a log: the form of its keys, and its last send's time and unfinished keys. */
+    record Stored(String keyForm, long sentAt, Map<?, ?> unfinished) {
+
+        private static Stored parse(String keyForm, String memo) {
+            Map<?, ?> members = new HashMap<>((Map<?, ?>) Objects.requireNonNull(Json.read(memo)));
+            long sentAt = members.remove(SENT_AT) instanceof Number time ? time.longValue() : 0;
+            return new Stored(keyForm, sentAt, members);
+        }
 
         /** By the id of each table's state. */
         static Map<String, Stored> readAll(Database home) throws SQLException {
             Map<String, Stored> all = new HashMap<>();
-            Memos.readAll(home, SentKeys.MEMO).forEach((id, memo) -> all.put(id.get(0), new Stored(id.get(1), memo)));
+            Memos.readAll(home, SentKeys.MEMO).forEach((id, memo) -> all.put(id.get(0), parse(id.get(1), memo)));
             return all.isEmpty() || SentKeys.exists(home) ? all : Map.of();
         }
     }
@@ -146,7 +160,7 @@ final class SentLog implements EventSink.ReadBack {
     }
 
     void complete() throws SQLException {
-        home.transaction(connection -> writeMemo(connection, Map.of()));
+        home.transaction(connection -> writeMemo(connection, lastSend.get(), Map.of()));
     }
 
     /** Goes on with an earlier session's log. */
@@ -155,11 +169,12 @@ final class SentLog implements EventSink.ReadBack {
         if (isReshaped) {
             entries.forEach(this::renewIds);
         }
-        Map<?, ?> unfinished = (Map<?, ?>) Objects.requireNonNull(Json.read(stored.unfinished()));
+        lastSend.set(stored.sentAt());
+        Map<?, ?> unfinished = stored.unfinished();
         if (isReshaped || !unfinished.isEmpty()) {
             home.transaction(connection -> {
                 markUnknown(connection, unfinished);
-                writeMemo(connection, Map.of());
+                writeMemo(connection, lastSend.get(), Map.of());
             });
         }
     }
@@ -212,7 +227,9 @@ final class SentLog implements EventSink.ReadBack {
             changes.add(change);
             unfinished.merge(change.key(), hasRow, Boolean::logicalOr);
         }
-        home.transaction(connection -> writeMemo(connection, unfinished));
+        long now = Math.max(lastSend.get() + 1, System.currentTimeMillis());
+        home.transaction(connection -> writeMemo(connection, now, unfinished));
+        lastSend.set(now);
         List<EventSink.Refusal> refusals = sink.send(events);
         refusals.stream()
                 .map(EventSink.Refusal::position)
@@ -220,13 +237,15 @@ final class SentLog implements EventSink.ReadBack {
                 .forEach(position -> changes.remove(position.intValue()));
         home.transaction(connection -> {
             apply(connection, changes);
-            writeMemo(connection, Map.of());
+            writeMemo(connection, lastSend.get(), Map.of());
         });
         return refusals;
     }
 
-    private void writeMemo(Connection connection, Map<String, Boolean> unfinished) throws SQLException {
-        Memos.write(connection, claim, SentKeys.MEMO, keyForm, Json.write(unfinished));
+    private void writeMemo(Connection connection, long sentAt, Map<String, Boolean> unfinished) throws SQLException {
+        Map<String, Object> members = new HashMap<>(unfinished);
+        members.put(SENT_AT, sentAt);
+        Memos.write(connection, claim, SentKeys.MEMO, keyForm, Json.write(members));
     }
 
     /** A change replaces its key's entry. Where rows can share a key, it adds to it, unless it is a delete. */

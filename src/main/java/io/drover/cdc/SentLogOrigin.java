@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SentLogOrigin {
     private static final String AFTER_GAP = "gap";
+    private static final String RESTORED = "restored";
     private static final String REMEDY = ", so the destination may keep rows that the source has lost: empty it and run"
             + " \"drover cdc uninstall --consumer\", or, if you know that it has no such rows, run the job once with"
             + " \"reconcile: never\". Changes are still sent.";
@@ -58,15 +59,20 @@ final class SentLogOrigin {
 
     /** For a new log. After a gap, it cannot have the keys that left during the gap. */
     void begin(Feed feed, boolean isAfterGap) throws SQLException {
-        String memo = isAfterGap ? AFTER_GAP : present().toMemo();
+        record(feed, isAfterGap ? AFTER_GAP : present().toMemo());
+    }
+
+    private void record(Feed feed, String memo) throws SQLException {
         home.transaction(connection -> Memos.write(connection, feed.claim, SentKeys.ORIGIN, SentKeys.ORIGIN, memo));
         report(feed, memo);
     }
 
-    /** For the log of an earlier session. */
-    void check(Feed feed) throws SQLException {
+    /** For the log of an earlier session, which may lack a send that this process remembers. */
+    void check(Feed feed, boolean lacksSend) throws SQLException {
         String memo = memoOf(feed);
-        if (memo == null || wasUninstalled(feed)) {
+        if (lacksSend) {
+            record(feed, RESTORED);
+        } else if (memo == null || wasUninstalled(feed)) {
             begin(feed, false);
         } else {
             report(feed, memo);
@@ -77,7 +83,7 @@ final class SentLogOrigin {
         String problem;
         if (memo.equals(AFTER_GAP)) {
             problem = "Its log of sent keys began only after a gap in its changes" + REMEDY;
-        } else if (Origin.parse(memo).contradicts(present())) {
+        } else if (memo.equals(RESTORED) || Origin.parse(memo).contradicts(present())) {
             problem = "Its log of sent keys in " + home.label() + " may have been put back from a backup" + REMEDY;
         } else {
             return;

@@ -39,8 +39,10 @@ final class Sinks implements Audience {
     private final Endpoint home;
     private final Predicate<TableSpec> takes;
     private final Maker maker;
+    private final LastSends lastSends;
 
-    private Sinks(String label, Endpoint home, Predicate<TableSpec> takes, Maker maker) {
+    private Sinks(String label, Endpoint home, LastSends lastSends, Predicate<TableSpec> takes, Maker maker) {
+        this.lastSends = lastSends;
         this.label = label;
         this.home = home;
         this.takes = takes;
@@ -53,12 +55,14 @@ final class Sinks implements Audience {
                         new Sinks(
                                 "Kafka",
                                 home,
+                                context.lastSends(),
                                 spec -> kafkaOf(spec) != null,
                                 (spec, origin) -> new KafkaSink(
                                         context.camel().get(), Objects.requireNonNull(kafkaOf(spec)), origin)),
                         new Sinks(
                                 "its route",
                                 home,
+                                context.lastSends(),
                                 spec -> spec.sync().fanOut() != null,
                                 (spec, origin) -> new RouteSink(
                                         context,
@@ -141,7 +145,7 @@ final class Sinks implements Audience {
             }
             String id = feed.claim.before().id();
             Publisher publisher = new Publisher(feed, wanted.get(i).table(), outlets.get(i), session.sourceClock());
-            feed.breaker.attempt(() -> publisher.openLog(logs.get(id), logOrigin));
+            feed.breaker.attempt(() -> publisher.openLog(logs.get(id), logOrigin, lastSends.of(feed.claim)));
             lanes.add(new EventLane(feed, publisher, session.sourceClock(), queueAt.get(id)));
         }
         return lanes;

@@ -69,7 +69,11 @@ final class Target implements Audience {
                         .filter(state -> TableState.isPart(state.target()))
                         .flatMap(state -> seats.attachment(table.table(), state.target()).stream())
                         .noneMatch(it -> it.consumer().equals(former)))
-                .orElse(share.constants().isEmpty() ? plain : plain + "#" + share.id());
+                .orElse(share.constants().isEmpty() ? plain : partName(plain, share));
+    }
+
+    static String partName(String consumer, Share share) {
+        return consumer + "#" + share.id();
     }
 
     private static TableName stateName(Captured table, Table existing) {

@@ -1,39 +1,30 @@
 package io.drover.cdc;
 
+import io.drover.cdc.TopicMismatches.Mismatch;
 import io.drover.dialect.Database;
 import io.drover.kafka.EnvelopeReader;
-import io.drover.kafka.Letter;
 import io.drover.kafka.Retention;
 import io.drover.kafka.Topic;
 import io.drover.kafka.TopicScan;
 import io.drover.model.DroverException;
-import io.drover.model.Flag;
 import io.drover.model.Lists;
 import io.drover.plan.Share;
 import io.drover.state.TableStates;
 import io.drover.sync.DeleteGuard;
-import io.drover.sync.Encoder;
 import io.drover.sync.Identity;
-import io.drover.sync.Lookup;
-import io.drover.sync.Pairing;
 import io.drover.sync.Spill;
 import io.drover.table.BatchReader;
 import io.drover.table.RowCount;
-import io.drover.transform.RowMapper;
-import io.drover.transform.ValueFitter;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One comparison of a table with the last records of its topic's keys, up to the offsets that were applied when it
@@ -41,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicComparison {
     private static final int KEYS_PER_REPAIR = 5_000;
-
-    /** How the target differs under a key that should have rows, and how many rows the repair would remove. */
-    private record Mismatch(TopicKeys.Key key, boolean isMissing, long deletes) {}
 
     private final TopicTable table;
     private final TopicKeys keys;
@@ -60,7 +48,7 @@ final class TopicComparison {
     private final TopicBuckets changed;
     private long deletes;
 
-    /** Rows that should have a record and have none. They stay, since the topic's first copy may be under way. */
+    /** Rows that should have a record and have none. They stay: they may be another's, or older than the topic. */
     private long unexplained;
 
     private TopicComparison(
@@ -128,7 +116,10 @@ final class TopicComparison {
                 TopicComparison comparison =
                         new TopicComparison(table, keys, records, buckets, repair, spill, checkpoint);
                 if (!table.spec.keepsExtraRows()) {
-                    comparison.findExtraRows(hasAllKeys, layout.isDrovers(), notes);
+                    long lost = span.starts().values().stream()
+                            .mapToLong(Long::longValue)
+                            .sum();
+                    comparison.findExtraRows(hasAllKeys, layout.isDrovers(), lost, notes);
                 }
                 comparison.findDifferingRows();
                 Retention retention = shared.retention;
@@ -196,7 +187,7 @@ final class TopicComparison {
     /** All that a topic which has lost records may do: it removes and reverts nothing. */
     private void addMissingRows() throws SQLException {
         rewrite(missing);
-        expectNone(extra.count() + changed.count(), "the topic has lost records to its retention");
+        expectNone(extra.count() + changed.count() + unexplained, "the topic has lost records to its retention");
     }
 
     private void expectNoDifference(String doubt) {
@@ -212,7 +203,7 @@ final class TopicComparison {
     }
 
     /** A row whose key has no record is extra only if the topic is known to have all keys. */
-    private void findExtraRows(boolean hasAllKeys, boolean beginsWithAllRows, Consumer<String> notes)
+    private void findExtraRows(boolean hasAllKeys, boolean beginsWithAllRows, long lostRecords, Consumer<String> notes)
             throws SQLException {
         TableStates before = TableStates.read(table.setting.job().target());
         TopicBuckets stored = new TopicBuckets(spill, buckets.lists.size());
@@ -224,10 +215,10 @@ final class TopicComparison {
         }
         repair.catchUp();
         TableStates states = TableStates.read(table.setting.job().target());
-        boolean mayCover = hasAllKeys
-                && !(Share.of(table.spec).isWholeTable()
-                        && TopicSource.otherWriters(table, states).findAny().isPresent());
-        boolean covers = mayCover && table.offsets.coverage.holds(states);
+        TopicCoverage coverage = table.offsets.coverage;
+        boolean isShared = TopicSource.otherWriters(table, states).findAny().isPresent();
+        boolean mayCover = hasAllKeys && !isShared;
+        boolean covers = mayCover && coverage.holds(states);
         long unknown = 0;
         for (int i = 0; i < buckets.lists.size(); i++) {
             checkpoint.run();
@@ -253,10 +244,15 @@ final class TopicComparison {
         }
         if (unknown > 0 && mayCover && beginsWithAllRows) {
             unexplained = unknown;
-        } else if (unknown > 0) {
+        } else if (unknown == 0 && mayCover) {
+            if (!covers) {
+                coverage.record(before);
+            }
+        } else if (!isShared || !Share.of(table.spec).isWholeTable()) {
+            unexplained = coverage.growth(before, unknown, lostRecords);
+        }
+        if (unknown > unexplained) {
             notes.accept(noteOfRowsWithoutRecord(unknown));
-        } else if (mayCover && !covers) {
-            table.offsets.coverage.record(before);
         }
     }
 
@@ -277,7 +273,7 @@ final class TopicComparison {
             checkpoint.run();
             Map<Identity, TopicRecords.Outcome> outcomes = records.collapse(keys, bucket);
             outcomes.values().removeIf(outcome -> outcome.rows.isEmpty());
-            Map<Identity, Mismatch> found = keys.repeats() ? unequalGroups(outcomes) : unequalRows(outcomes.values());
+            Map<Identity, Mismatch> found = new TopicMismatches(table, keys).find(outcomes);
             if (!found.isEmpty()) {
                 // Most keys of a busy topic differ only by a newer record, which is no reason to hold its partitions.
                 repair.catchUp();
@@ -305,89 +301,5 @@ final class TopicComparison {
                 repair.rewrite(some);
             }
         }
-    }
-
-    /** Records in the topic's order, in which those of one layout stand together. */
-    private List<TopicBatch> batchesOf(Collection<TopicRecords.Outcome> outcomes) {
-        return TopicBatch.of(
-                table,
-                outcomes.stream()
-                        .flatMap(outcome -> outcome.rows.stream())
-                        .sorted(Letter.IN_ORDER)
-                        .toList());
-    }
-
-    /** A record needs a delete if the job's script or route now leaves its row out. */
-    private Map<Identity, Mismatch> unequalRows(Collection<TopicRecords.Outcome> outcomes) throws SQLException {
-        Map<Identity, Mismatch> unequal = new HashMap<>();
-        for (TopicBatch batch : batchesOf(outcomes)) {
-            batch.differing()
-                    .forEach((letter, flag) -> keys.of(letter)
-                            .map(TopicKeys.Keyed::key)
-                            .ifPresent(key -> unequal.put(
-                                    key.identity, new Mismatch(key, flag == Flag.NEW, flag == Flag.DELETED ? 1 : 0))));
-        }
-        return unequal;
-    }
-
-    /**
-     * Where rows can share a key, the sums of their hashes are compared. The rows of a key that were sent in several
-     * layouts have no common hash, and are only counted.
-     */
-    private Map<Identity, Mismatch> unequalGroups(Map<Identity, TopicRecords.Outcome> outcomes) throws SQLException {
-        Map<Pairing, List<@Nullable Object[]>> byLayout = new HashMap<>();
-        for (TopicBatch batch : batchesOf(outcomes.values())) {
-            if (batch.reader() != null) {
-                List<@Nullable Object[]> rows = batch.rows();
-                byLayout.computeIfAbsent(batch.binding().pairing(), it -> new ArrayList<>())
-                        .addAll(rows);
-            }
-        }
-        Map<Identity, Group> groups = new HashMap<>();
-        Encoder encoder = new Encoder();
-        for (Map.Entry<Pairing, List<@Nullable Object[]>> layout : byLayout.entrySet()) {
-            Pairing pairing = layout.getKey();
-            Map<Identity, Lookup.Asked> asked = new HashMap<>();
-            pairing.mapper().prepare(layout.getValue());
-            for (@Nullable Object[] row : layout.getValue()) {
-                @Nullable Object[] values = pairing.mapper().template(Flag.NEW);
-                RowMapper.Fault fault = pairing.mapper().fill(values, row, ValueFitter.Changes.ofComparison());
-                if (fault == null) {
-                    Identity identity = pairing.identity(values, encoder);
-                    Group group = groups.computeIfAbsent(identity, it -> new Group());
-                    if (asked.put(identity, new Lookup.Asked(identity, pairing.spellings(values))) == null) {
-                        group.layouts++;
-                        group.storedRows = 0;
-                    }
-                    group.sentRows++;
-                    group.hashes += pairing.hashOfContent(values, encoder);
-                }
-            }
-            pairing.target()
-                    .lookUp(List.copyOf(asked.values()), row -> pairing.identity(row, encoder), (identity, row) -> {
-                        Group group = Objects.requireNonNull(groups.get(identity));
-                        group.storedRows++;
-                        group.hashes -= pairing.hashOfContent(row, encoder);
-                    });
-        }
-        groups.values().removeIf(it -> it.sentRows == it.storedRows && (it.layouts > 1 || it.hashes == 0));
-        Map<Identity, Mismatch> unequal = new HashMap<>();
-        groups.forEach((identity, group) -> unequal.put(
-                identity,
-                new Mismatch(
-                        Objects.requireNonNull(outcomes.get(identity)).key,
-                        group.storedRows == 0,
-                        Math.max(0, group.storedRows - group.sentRows))));
-        return unequal;
-    }
-
-    /** The rows that share a key. */
-    private static final class Group {
-        int layouts;
-        long sentRows;
-        long storedRows;
-
-        /** The topic's less the target's. */
-        long hashes;
     }
 }

@@ -8,7 +8,8 @@ import java.sql.SQLException;
 
 /**
  * Remembers that a topic had a record for each row of its table. Only then is a row without a record known to be
- * extra. A later copy or sync of the table, a new topic of the same name and an accepted gap each end that.
+ * extra. Otherwise it remembers how many rows had none. A later copy or sync of the table, a new topic of the same name
+ * and an accepted gap each end both.
  */
 record TopicCoverage(SharedMemo memo, Topic topic, TableName table) {
 
@@ -18,6 +19,23 @@ record TopicCoverage(SharedMemo memo, Topic topic, TableName table) {
 
     void record(TableStates states) throws SQLException {
         memo.write(evidence(states));
+    }
+
+    /**
+     * How many more rows lack a record than at the last comparison, beyond one for each record that retention has
+     * removed since. Those cannot have come from the topic. If there are none, it remembers the present count.
+     */
+    long growth(TableStates states, long withoutRecord, long lostRecords) throws SQLException {
+        String evidence = evidence(states);
+        long surplus = withoutRecord - lostRecords;
+        long growth = memo.read()
+                .filter(text -> text.startsWith(evidence + " "))
+                .map(text -> surplus - Long.parseLong(text.substring(evidence.length() + 1)))
+                .orElse(0L);
+        if (growth <= 0) {
+            memo.write(evidence + " " + surplus);
+        }
+        return Math.max(0, growth);
     }
 
     void forget() throws SQLException {

@@ -67,10 +67,6 @@ record DigestColumns(List<Part> parts, List<String> key, List<String> unwritten)
         return others(table).filter(column -> column.kind() == Kind.UNSUPPORTED).toList();
     }
 
-    static boolean hasTriggers(Table table) {
-        return table.extras().stream().anyMatch(extra -> extra.startsWith("trigger "));
-    }
-
     Optional<Part> find(String name) {
         return Names.find(parts, Part::name, name);
     }

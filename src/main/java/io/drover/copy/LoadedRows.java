@@ -107,7 +107,7 @@ final class LoadedRows {
     /** In the transaction that has refilled the table. Any trigger of that transaction may have changed its rows. */
     void recordRefill(Connection connection, boolean triggersFired) throws SQLException {
         Table table = load.table().target();
-        boolean addsValues = DigestColumns.hasTriggers(table) || columns().missesGeneratedValues(table);
+        boolean addsValues = table.hasTriggers() || columns().missesGeneratedValues(table);
         if (triggersFired || addsValues || saved(connection).isEmpty()) {
             DigestColumns columns = addsValues ? DigestColumns.withUnwritten(table, writtenColumns()) : columns();
             RowDigest rows =

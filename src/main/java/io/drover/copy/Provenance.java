@@ -62,7 +62,11 @@ final class Provenance {
         boolean isOwn = origin != TableState.Origin.USER;
         boolean sameSource = content.source().equals(from);
         if (!(isOwn && sameSource) && Emptiness.hasRows(target, existing.name())) {
-            String whose = isOwn ? "copied from " + content.source() : "that Drover did not put there";
+            String whose = isOwn
+                    ? "copied from " + content.source()
+                    : states.of(existing.name()).wasSynced()
+                            ? "that no copy has put there, and that may have been edited since its last sync"
+                            : "that Drover did not put there";
             String warning = Homes.read(target, states).containsKey(from)
                     ? " A cut-over left this table, so replacing it loses whatever was dropped or changed on the way out: first write a job that undoes that."
                     : "";

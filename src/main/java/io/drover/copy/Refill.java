@@ -96,8 +96,8 @@ final class Refill implements Publication.Way {
     }
 
     private void recordDigests(Connection connection) throws SQLException {
-        boolean triggersFired = loads.stream()
-                .anyMatch(load -> DigestColumns.hasTriggers(load.table().target()));
+        boolean triggersFired =
+                loads.stream().anyMatch(load -> load.table().target().hasTriggers());
         for (TableLoad load : loads) {
             if (load.plan().strategy() == Strategy.REFILL) {
                 load.rows().recordRefill(connection, triggersFired);

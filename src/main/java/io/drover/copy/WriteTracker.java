@@ -144,7 +144,7 @@ public final class WriteTracker {
             this.keepsValues = !columns.unwritten().containsAll(left)
                     || plan.spec().mapping().columns().stream()
                             .anyMatch(rule -> rule.update() != ColumnRule.Update.ALWAYS);
-            this.isPredictable = !DigestColumns.hasTriggers(table)
+            this.isPredictable = !table.hasTriggers()
                     && !respells(plan, source, target)
                     && left.isEmpty()
                     && keying.softDelete().isEmpty()

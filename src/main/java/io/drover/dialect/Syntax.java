@@ -164,6 +164,12 @@ public abstract class Syntax {
         return literal(column, value);
     }
 
+    /** A literal that has the column's own type, if that is of a fixed length. */
+    protected final String paddedLiteral(Column column, Object value) {
+        String text = literal(column, value);
+        return column.type().fixed() ? "CAST(" + text + " AS " + column.declaration() + ")" : text;
+    }
+
     /** A query for one row that reads no table. */
     public String selectValues(String list) {
         return "SELECT " + list;

@@ -14,6 +14,7 @@ import io.drover.plan.Planner;
 import io.drover.state.Claim;
 import io.drover.state.Memos;
 import io.drover.sync.Difference;
+import io.drover.sync.Side;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -30,6 +31,10 @@ final class IdReuse {
     private static final String MEMO = "numbering";
     private static final String TARGET = "the target";
     private static final String KEY_COLUMNS = "key columns";
+    private static final String JOB = "job digest";
+    private static final int FEWEST_ROWS_TO_JUDGE = 100;
+    private static final String REMEDY = " Nothing was written, and \"drover verify\" names them. Give the newer rows"
+            + " numbers that were never used, or pass --replace once to overwrite.";
 
     private final MigrateRun run;
     private final Blueprint blueprint;
@@ -93,8 +98,12 @@ final class IdReuse {
         return keyColumns().toString().equals(before.get(KEY_COLUMNS)) ? keyColumns() : List.of();
     }
 
-    /** Whether {@link #expectNoOverwrite} has anything to look for. */
-    boolean isSuspected() {
+    /** Whether {@link #expectNoOverwrite} has anything to look for. An edited job may change any row. */
+    boolean needsCheck() {
+        return isSuspected() || blueprint.digest().equals(before.get(JOB));
+    }
+
+    private boolean isSuspected() {
         return !changed(true).isEmpty() || !changed(false).isEmpty();
     }
 
@@ -110,19 +119,24 @@ final class IdReuse {
     }
 
     /**
-     * Reads all the rows. After a restart, any that would change may be another row. A table that was only rebuilt or
-     * restored has most of its rows as they were, and one that was emptied and filled again does not.
+     * After a restart, any row that would change may be another row. A table that was only rebuilt or restored has most
+     * of its rows as they were, and one that was emptied and filled again does not. With neither sign, the first page
+     * shows whether keys were given again: an edit seldom changes most columns of most rows.
      */
     void expectNoOverwrite(Intake rows, Judge judge) throws SQLException {
         int stored = rows.layout().stored;
+        Side target = judge.pairing().target();
+        int fewColumns = Math.max(1, (target.columns().size() - target.key().size()) / 2);
         long present = 0;
         long overwritten = 0;
-        while (rows.hasNext()) {
+        long unlike = 0;
+        while (rows.hasNext() && (present <= FEWEST_ROWS_TO_JUDGE || isSuspected())) {
             Intake.Page page = rows.next(Integer.MAX_VALUE);
             present += page.rows.stream().filter(row -> row[stored] != null).count();
             for (Difference difference : judge.differences(page)) {
                 if (difference.change().op() == Op.UPDATE) {
                     overwritten++;
+                    unlike += difference.columns().size() > fewColumns ? 1 : 0;
                 } else if (difference.read().row()[stored] != null) {
                     present--;
                 }
@@ -130,18 +144,19 @@ final class IdReuse {
         }
         if (overwritten > 0 && !changed(true).isEmpty()) {
             throw refusal("The counter of %s was set back", changed(true).get(0), overwritten);
-        } else if (overwritten * 2 > present) {
+        } else if (overwritten * 2 > present && isSuspected()) {
             throw refusal(
                     "The rows of %s may have been replaced", changed(false).get(0), overwritten);
+        } else if (unlike * 2 > present && present > FEWEST_ROWS_TO_JUDGE) {
+            throw new DroverException("Of the first " + present + " rows that the job has written before, " + unlike
+                    + " would change in most columns, so their keys or ids may now belong to other rows." + REMEDY);
         }
     }
 
     private static DroverException refusal(String event, String label, long rows) {
         return new DroverException(event.formatted(label) + " since the last run, so "
                 + (label.equals(TARGET) ? "the job's ids" : "its keys")
-                + " may now belong to other rows. Rows that would be overwritten: " + rows
-                + ". Nothing was written, and \"drover verify\" names them. Give the newer rows numbers that were never"
-                + " used, or pass --replace once to overwrite.");
+                + " may now belong to other rows. Rows that would be overwritten: " + rows + "." + REMEDY);
     }
 
     boolean hasRecord() {
@@ -151,7 +166,7 @@ final class IdReuse {
     /** The target's counter is taken as it stands, since a run brings the job's rows back under their ids. */
     void record(Connection connection) throws SQLException {
         Map<String, String> memo =
-                new TreeMap<>(Map.of(KEY_COLUMNS, keyColumns().toString()));
+                new TreeMap<>(Map.of(KEY_COLUMNS, keyColumns().toString(), JOB, blueprint.digest()));
         now.forEach((label, numbering) -> memo.put(
                 label,
                 label.equals(TARGET)

@@ -137,7 +137,7 @@ final class MigrateAttempt implements AutoCloseable {
             return List.of();
         }
         IdReuse reuse = ledger.watchIds(prepared.blueprint(), prepared.join());
-        if (prepared.targetHasRows() && reuse.isSuspected()) {
+        if (prepared.targetHasRows() && reuse.needsCheck()) {
             try (Intake rows = prepared.toRead(agenda, pairing.mapper())) {
                 reuse.expectNoOverwrite(rows, new Judge(pairing, rows.layout(), true, List.of()));
             }

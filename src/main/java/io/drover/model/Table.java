@@ -76,6 +76,10 @@ public record Table(
         return indexes.stream().filter(index -> !index.isPrimary()).toList();
     }
 
+    public boolean hasTriggers() {
+        return extras.stream().anyMatch(extra -> extra.startsWith("trigger "));
+    }
+
     public Table withName(TableName value) {
         return new Table(value, columns, indexes, expressionIndexes, foreignKeys, checks, extras, comment, size);
     }

@@ -8,6 +8,7 @@ import io.drover.cdc.CutOverJobs;
 import io.drover.cdc.Cutover;
 import io.drover.cdc.CutoverUndo;
 import io.drover.cdc.Following;
+import io.drover.cdc.LastSends;
 import io.drover.dialect.Failures;
 import io.drover.job.ConfigRows;
 import io.drover.job.Job;
@@ -47,6 +48,7 @@ public final class Pipeline implements AutoCloseable {
 
     private volatile Project project;
     private final CutOverJobs cutOver = new CutOverJobs();
+    private final LastSends lastSends = new LastSends();
     private final Databases databases;
     private final int workers;
     private final StatusStore status;
@@ -133,7 +135,7 @@ public final class Pipeline implements AutoCloseable {
     }
 
     public CdcContext cdc() {
-        return new CdcContext(this::context, databases::get, project.state(), this::request, cutOver);
+        return new CdcContext(this::context, databases::get, project.state(), this::request, cutOver, lastSends);
     }
 
     /** Throws if a job's source answers, and has no triggers for it. */

@@ -117,12 +117,13 @@ public final class LiveTables {
     }
 
     /**
-     * Throws if removing rows from these tables could reach a live one.
+     * Throws if removing rows from these tables could reach a live one. Gives the tables that it does reach.
      *
      * @param throughAnyKey whether keys without an action count too, as for {@code TRUNCATE ... CASCADE}
      */
-    public void expectNoCascadeFrom(Collection<TableName> tables, boolean throughAnyKey) throws SQLException {
+    public Set<TableName> expectNoCascadeFrom(Collection<TableName> tables, boolean throughAnyKey) throws SQLException {
         Set<TableName> seen = new HashSet<>(tables);
+        Set<TableName> reached = new HashSet<>();
         for (Collection<TableName> parents = tables; !parents.isEmpty(); ) {
             List<ForeignKey> keys = database.dialect().catalog().references(database::query, parents).stream()
                     .filter(key -> throughAnyKey || key.onDelete() != ForeignKey.Action.NO_ACTION)
@@ -131,6 +132,7 @@ public final class LiveTables {
                             database, keys.stream().map(ForeignKey::child).toList())
                     .and(all());
             for (ForeignKey key : keys) {
+                reached.add(key.child());
                 live.over(key.child()).ifPresent(mark -> {
                     throw new DroverException(
                             "Removing rows of " + key.parent().name() + " would cascade to a live table through "
@@ -143,6 +145,7 @@ public final class LiveTables {
                     .filter(seen::add)
                     .toList();
         }
+        return reached;
     }
 
     /**

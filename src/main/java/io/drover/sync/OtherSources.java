@@ -9,6 +9,7 @@ import io.drover.plan.TablePlan;
 import io.drover.state.TableSources.Extent;
 import io.drover.state.TableSources.Source;
 import io.drover.state.TableState;
+import io.drover.table.DeleteLimit;
 import io.drover.table.RowCount;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -84,6 +85,23 @@ public final class OtherSources implements ForeignRows {
                         + (changes + deletes) + " rows: check \"from\", and that the jobs' conditions select different"
                         + " rows. To overwrite them, pass --replace once.");
             }
+        }
+    }
+
+    /**
+     * Before the first write to a table that has no recorded source. If not one row is equal, and some have no source
+     * row at all, the table is unlikely to be an old copy. More deletes than changes are left to the {@link DeleteGuard}.
+     */
+    void expectRelatedRows(Side rows, long changes, long deletes) throws SQLException {
+        if (plan.knownSources().isEmpty()
+                && !plan.spec().replacesOtherSources()
+                && deletes > 0
+                && changes >= deletes
+                && changes + deletes > DeleteLimit.MAX_UNGUARDED_ROWS
+                && !rows.hasMoreThan(changes + deletes)) {
+            throw new DroverException(plan.name() + " has " + (changes + deletes) + " rows that Drover did not put"
+                    + " there, and none of them is in the source: check \"from\" and \"to\". To overwrite " + changes
+                    + " of them and delete " + deletes + ", pass --replace once.");
         }
     }
 

@@ -60,6 +60,7 @@ final class SyncLedger {
     void checkOtherSources(long changes, long deletes) throws SQLException {
         others.forgetReplaced();
         others.expectNoOverlap(changes, deletes);
+        others.expectRelatedRows(pairing.target(), changes, deletes);
     }
 
     /** The rejects of the last run that was completed, if that was of the same job. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,7 +29,8 @@ class LiveDatabaseTest {
             site.create("t");
             site.start();
             site.cdc("cutover").expect(0);
-            site.target.execute("UPDATE t SET v = 'live'", "ALTER TABLE t RENAME TO orders");
+            site.target.execute(
+                    "UPDATE t SET v = 'live'", "ALTER TABLE t RENAME TO orders", "CREATE TABLE t LIKE orders");
             String folder = Drover.project(dir, site.source, site.target, """
                     jobs:
                       - {name: a, mode: sync, from: old, to: new, tables: [t], target: orders}
@@ -244,6 +246,46 @@ class LiveDatabaseTest {
             Drover.run(Drover.arguments("sync", site.source, site.target, "--tables", "parent"))
                     .expect(0);
             assertThat(site.target.rows("SELECT id FROM parent ORDER BY id")).containsExactly("1", "2");
+        }
+    }
+
+    @Test
+    void aStatementThatMayWriteALiveTableThroughAnotherObjectIsRefused(@TempDir Path dir) throws IOException {
+        try (Site site = new Site(TestServer.MARIADB, TestServer.POSTGRES)) {
+            site.create("t");
+            site.start();
+            site.cdc("cutover").expect(0);
+            site.target.execute(
+                    "CREATE VIEW seen AS SELECT * FROM t",
+                    "CREATE FUNCTION wipe() RETURNS void LANGUAGE sql AS 'DELETE FROM t'",
+                    "CREATE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM t; RETURN NULL; END'",
+                    "CREATE TABLE batch (id int PRIMARY KEY)",
+                    "CREATE TABLE line (id int REFERENCES batch ON DELETE CASCADE)",
+                    "CREATE TRIGGER passes_on AFTER DELETE ON line EXECUTE FUNCTION on_write()",
+                    "CREATE TABLE ruled (id int)",
+                    "CREATE RULE instead AS ON INSERT TO ruled DO INSTEAD DELETE FROM t",
+                    "CREATE TABLE base (id int)",
+                    "ALTER TABLE t INHERIT base");
+
+            Map<String, String> causes = Map.of(
+                    "delete from seen", "the view seen",
+                    "select wipe()", "the function wipe",
+                    "delete from line", "line's trigger passes_on",
+                    "delete from batch", "line's trigger passes_on",
+                    "insert into ruled values (1)", "ruled's rule instead",
+                    "delete from base", "base's inheritance by t",
+                    "do $$ begin execute 'delete from ' || chr(116); end $$", "dynamic SQL");
+            for (var refused : causes.entrySet()) {
+                assertThat(runSql(dir, site.target.url(), refused.getKey())
+                                .expect(1)
+                                .toString())
+                        .contains(refused.getValue(), REFUSAL);
+            }
+
+            runSql(dir, site.target.url(), "insert into batch select id from seen")
+                    .expect(0);
+            assertThat(Site.count(site.target, "batch")).isEqualTo(3);
+            site.assertInStep("t");
         }
     }
 

@@ -6,6 +6,7 @@ import static io.drover.cdc.ReconcileTest.total;
 import static io.drover.cdc.ReconcileTest.uncaptured;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drover.testing.Await;
 import io.drover.testing.Drover;
 import io.drover.testing.TestServer;
 import java.io.IOException;
@@ -249,6 +250,30 @@ class RouteConsumerTest {
 
             rig.run("cdc", "uninstall", "--consumer", "route:j:direct:out").expect(0);
             rig.install().drain();
+        }
+    }
+
+    @Test
+    void aFollowerNoticesThatItsLogWasPutBackFromADiskSnapshot() throws IOException {
+        try (Rig rig = new Rig(TestServer.H2, TestServer.POSTGRES, dir)) {
+            rig.source.execute(KEYED, Rig.insert("t", 2, i -> i + ", 0"));
+            configure(rig, "");
+            keepStateInTarget();
+            rig.install().drain();
+            rig.target.execute("CREATE TABLE saved AS SELECT * FROM drover_memo WHERE memo_name = 'sent'");
+            rig.follow();
+            rig.source.execute("INSERT INTO t VALUES (3, 0)");
+            Await.until("the send", () -> Site.count(rig.target, "drover_sent") == 3);
+
+            rig.target.execute(
+                    "UPDATE drover_memo m SET memo = s.memo FROM saved s WHERE m.memo_name = s.memo_name",
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                            + " WHERE datname = current_database() AND pid <> pg_backend_pid()");
+            rig.source.execute("INSERT INTO t VALUES (4, 0)");
+            Await.until("the next send", () -> Site.count(rig.target, "drover_sent") == 4);
+            rig.stopFollowing();
+
+            assertThat(rig.run("cdc", "drain").expect(3).out()).contains("put back from a backup");
         }
     }
 

@@ -177,6 +177,9 @@ class TopicGapsTest extends WithTopics {
         project("");
         put("item", 1, 1, "\"n\":1");
         assertThat(reconcileApply().expect(0).out()).contains("1 of its rows have no record");
+        target.execute("INSERT INTO item VALUES (8, 8)");
+        assertThat(reconcileApply().expect(3).out()).contains("1 of its keys differ", "they have no record");
+        target.execute("DELETE FROM item WHERE id = 8");
 
         put("item", 0, 1, "\"n\":2");
         assertThat(escapedIn(reconcileApply().expect(0))).isZero();

@@ -206,6 +206,27 @@ class IdsTest extends Folder {
         assertThat(target.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|y", "2|b", "3|c");
     }
 
+    @Test
+    void keysThatWereGivenAgainWithoutASignInTheCatalogOverwriteNoRow() {
+        open(TestServer.POSTGRES, TestServer.H2);
+        String fill = "INSERT INTO t (a, b, c) SELECT '%s' || g, '%<s', '%<s' FROM generate_series(1, %d) g";
+        source.execute("CREATE TABLE t (n serial PRIMARY KEY, a text, b text, c text)", fill.formatted("first", 150));
+        target.execute("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, a text, b text, c text)");
+        migration("query: 'select n as old_id, a, b, c from t', target: t, key: old_id");
+        run(0);
+        source.execute("UPDATE t SET c = 'edited'");
+        run(0);
+
+        source.execute("DELETE FROM t", "SELECT setval('t_n_seq', 1, false)", fill.formatted("second", 160));
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThat(run().expect(1).out()).contains("would change in most columns");
+        }
+        assertThat(target.rows("SELECT DISTINCT b, c FROM t")).containsExactly("first|edited");
+
+        drover("run", "--once", "--replace").expect(0);
+        assertThat(target.rows("SELECT DISTINCT b, c FROM t")).containsExactly("second|second");
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB"})
     void aRestartedCounterOfTheTargetOverwritesNoRow(TestServer server) {

@@ -77,8 +77,7 @@ final class H2Syntax extends Syntax {
 
     @Override
     public String typedText(Column column, Object value) {
-        String text = literal(column, value);
-        return column.type().fixed() ? "CAST(" + text + " AS " + column.declaration() + ")" : text;
+        return paddedLiteral(column, value);
     }
 
     @Override

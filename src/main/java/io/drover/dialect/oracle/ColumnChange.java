@@ -67,9 +67,7 @@ record ColumnChange(OracleDdl ddl, Syntax syntax, Table table, Column present, C
 
     /** Copying the values would fire a table's triggers, and a shadow table is written to meanwhile. */
     private boolean canBeReplaced() {
-        return present.identity() == null
-                && table.findColumn(Shadow.BATCH).isEmpty()
-                && table.extras().stream().noneMatch(extra -> extra.startsWith("trigger "));
+        return present.identity() == null && table.findColumn(Shadow.BATCH).isEmpty() && !table.hasTriggers();
     }
 
     private boolean mayBeInExpression() {

@@ -144,8 +144,7 @@ class OracleSyntax extends Syntax {
 
     @Override
     public String typedText(Column column, Object value) {
-        String text = literal(column, value);
-        return column.type().fixed() ? "CAST(" + text + " AS " + column.declaration() + ")" : text;
+        return paddedLiteral(column, value);
     }
 
     @Override
