@@ -311,7 +311,7 @@ public abstract class Ddl {
     }
 
     /**
-     * Waits for the transactions that have written to the tables, and holds off others, but no reader. The statements
+     * Waits for the transactions that have written to the tables, and holds off others; on H2 readers too. The statements
      * must be the first of their transaction.
      */
     public List<String> lockAgainstWrites(List<TableName> tables) {

@@ -30,8 +30,8 @@ class EditedRowsTest extends EndToEnd {
     private void assertCopiesAgain() {
         source.execute("UPDATE item SET v = v + 1");
         copy().expect(0);
-        assertThat(target.rows("SELECT id, v FROM item ORDER BY id"))
-                .isEqualTo(source.rows("SELECT id, v FROM item ORDER BY id"));
+        String query = "SELECT id, v FROM item ORDER BY id";
+        assertThat(target.rows(query.replaceAll("[a-z]+", target.quote("$0")))).isEqualTo(source.rows(query));
     }
 
     private void assertRefused(String count) {
@@ -299,17 +299,21 @@ class EditedRowsTest extends EndToEnd {
     @ParameterizedTest
     @EnumSource(
             value = TestServer.class,
-            names = {"MARIADB", "POSTGRES", "MYSQL"})
+            names = {"MARIADB", "POSTGRES", "MYSQL", "H2"})
     void anEditThatCommitsDuringThePublicationIsKept(TestServer server) throws SQLException {
         copyItems(server, 5);
-        String waiting = server == TestServer.POSTGRES
-                ? "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'item'::regclass"
-                : "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()"
+        String waiting = switch (server) {
+            case POSTGRES -> "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'item'::regclass";
+            case H2 -> "SELECT 1 FROM information_schema.sessions WHERE executing_statement LIKE 'ALTER%NOCHECK'";
+            default ->
+                "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()"
                         + " AND (info LIKE 'RENAME%' OR info LIKE '%FOR UPDATE')";
+        };
+        String item = target.quote("item");
         for (String way : List.of("swapped", "refilled")) {
             try (Connection user = target.connect()) {
                 user.setAutoCommit(false);
-                user.createStatement().execute("INSERT INTO item VALUES (9, 9)");
+                user.createStatement().execute("INSERT INTO " + item + " VALUES (9, 9)");
                 var run = CompletableFuture.supplyAsync(this::copy);
                 Await.until(
                         "the publication to wait", () -> !target.rows(waiting).isEmpty() || run.isDone());
@@ -318,7 +322,9 @@ class EditedRowsTest extends EndToEnd {
             }
             assertThat(Inspect.rows(target, "item")).as(way).hasSize(6).contains("9|9");
             assertThat(Inspect.tables(target)).containsExactly("item");
-            target.execute("DELETE FROM item WHERE id = 9", "CREATE INDEX " + way + " ON item (v, id)");
+            target.execute(
+                    "DELETE FROM " + item + " WHERE " + target.quote("id") + " = 9",
+                    "CREATE INDEX " + way + " ON " + item + " (" + target.quote("v") + ")");
         }
         assertCopiesAgain();
     }

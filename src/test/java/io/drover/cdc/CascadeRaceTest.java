@@ -15,7 +15,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CascadeRaceTest {
 
     @ParameterizedTest(name = "{1} to {0}, with a child that refers to {2}")
-    @CsvSource({"POSTGRES, sync, id", "POSTGRES, cdc drain, id", "MARIADB, sync, code", "MYSQL, cdc drain, code"})
+    @CsvSource({
+        "POSTGRES, sync, id",
+        "POSTGRES, cdc drain, id",
+        "MARIADB, sync, code",
+        "MYSQL, cdc drain, code",
+        "H2, sync, id"
+    })
     void aChildThatCommitsWhileTheDeleteWaitsIsKept(TestServer server, String command, String column)
             throws SQLException {
         try (Site site = new Site(TestServer.POSTGRES, server)) {
@@ -49,10 +55,14 @@ class CascadeRaceTest {
     private static boolean isWaiting(Site site) {
         return Site.count(
                         site.target,
-                        site.target.server() == TestServer.POSTGRES
-                                ? "pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'"
-                                : "information_schema.processlist WHERE db = DATABASE() AND time > 0"
-                                        + " AND info REGEXP '^DELETE|FOR UPDATE$' AND id <> CONNECTION_ID()")
+                        switch (site.target.server()) {
+                            case POSTGRES ->
+                                "pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'";
+                            case H2 -> "information_schema.sessions WHERE executing_statement LIKE 'ALTER%NOCHECK'";
+                            default ->
+                                "information_schema.processlist WHERE db = DATABASE() AND time > 0"
+                                        + " AND info REGEXP '^DELETE|FOR UPDATE$' AND id <> CONNECTION_ID()";
+                        })
                 > 0;
     }
 }

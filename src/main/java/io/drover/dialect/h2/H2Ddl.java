@@ -138,6 +138,11 @@ final class H2Ddl extends Ddl {
         return Optional.empty();
     }
 
+    @Override
+    public List<String> lockAgainstWrites(List<TableName> tables) {
+        return tables.stream().map(table -> H2Syntax.lock(syntax, table)).toList();
+    }
+
     /** The switch is the database's, not the session's, so two publications in one database must not overlap. */
     @Override
     public Bracket withoutForeignKeyChecks() {

@@ -2,8 +2,10 @@ package io.drover.dialect.h2;
 
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
+import io.drover.model.ForeignKey;
 import io.drover.model.Kind;
 import io.drover.model.Names;
+import io.drover.model.TableName;
 import io.drover.model.Values;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,6 +80,17 @@ final class H2Syntax extends Syntax {
     @Override
     public String typedText(Column column, Object value) {
         return paddedLiteral(column, value);
+    }
+
+    /** H2 locks no parent for a new child. */
+    @Override
+    public String blockNewChildren(ForeignKey key, String parents) {
+        return lock(this, key.child());
+    }
+
+    /** H2 has no LOCK TABLE. This sets a default again, under an exclusive lock, and does not commit. Readers wait too. */
+    static String lock(Syntax syntax, TableName table) {
+        return "ALTER TABLE " + syntax.quote(table) + " SET REFERENTIAL_INTEGRITY TRUE NOCHECK";
     }
 
     @Override
