@@ -235,6 +235,7 @@ public final class Audit {
         for (Captured table : captured) {
             List<Trigger.Design> wanted = designsOf(designs, table.shadow());
             if (!survey.logsAs(table.shadow(), wanted)
+                    || wanted.stream().anyMatch(Trigger.Design::needsRepair)
                     || !Installation.mending(source, table.shadow(), table.stored())
                             .isEmpty()) {
                 outdated.put(table.shadow(), wanted);
@@ -245,6 +246,8 @@ public final class Audit {
 
     /** Returns why those that could not be renewed were not. */
     private Map<TableName, String> renew() throws SQLException {
+        // A table may have a new owner, whose backups need the state tables even if no trigger can be renewed.
+        PatientDdl.runAtSource(source, registry.sharing(), () -> {});
         Map<TableName, String> refusals = new HashMap<>();
         for (var table : outdated().entrySet()) {
             try {

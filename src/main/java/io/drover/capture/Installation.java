@@ -112,9 +112,13 @@ final class Installation {
         if (!survey.hasGapTable(shadow.name())) {
             statements.addAll(capture.createGapTable(shadow, source.dialect().types()));
         }
-        if (!statements.isEmpty() || before == null || !before.triggers().equals(after.triggers())) {
+        if (!statements.isEmpty()
+                || before == null
+                || !before.triggers().equals(after.triggers())
+                || designs.stream().anyMatch(Trigger.Design::needsRepair)) {
             statements.addAll(capture.share(shadow));
         }
+        List<String> repairs = new ArrayList<>();
         for (Trigger.Design design : designs) {
             Optional<Trigger> same = survey.trigger(survey.keyOf(design.table().schema(), design.name()));
             // A table that was renamed has taken its triggers along, under the names that its successor needs.
@@ -122,6 +126,8 @@ final class Installation {
                     .ifPresent(this::drop);
             if (same.isEmpty() || dropped.contains(same.get())) {
                 statements.addAll(design.create());
+            } else {
+                repairs.addAll(design.repair());
             }
         }
         if (before == null) {
@@ -130,6 +136,8 @@ final class Installation {
             statements.add(0, registry.breakage(table));
             statements.add(registry.redefinition(after));
         }
+        // These follow the registration, since a consumer's audit repairs a trigger to what is registered.
+        statements.addAll(repairs);
         present.stream()
                 .filter(trigger -> !after.triggers().contains(survey.keyOf(trigger)))
                 .forEach(this::drop);

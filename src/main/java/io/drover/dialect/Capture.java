@@ -45,7 +45,7 @@ public abstract class Capture {
      * A name that changes with the trigger's text. So a new trigger is created before the one that it replaces is
      * dropped, and no change falls between them.
      *
-     * @param text all of its definition but the name
+     * @param text all of its definition, except the name and what {@link Trigger.Design#repair} can change
      */
     protected final String triggerName(Shadow shadow, String event, String text) {
         return syntax.distinctName(

@@ -35,6 +35,17 @@ public record Trigger(
      *
      * @param name see {@link Capture#triggerName}
      * @param create statements that may be run again if the last did not happen
+     * @param repair makes the trigger that has this name now what it should be; none if it is, or if there is no such
+     *     trigger
      */
-    public record Design(TableName table, String name, List<String> create) {}
+    public record Design(TableName table, String name, List<String> create, List<String> repair) {
+
+        public Design(TableName table, String name, List<String> create) {
+            this(table, name, create, List.of());
+        }
+
+        public boolean needsRepair() {
+            return !repair.isEmpty();
+        }
+    }
 }
