@@ -152,6 +152,30 @@ class AlteredSourceTest {
         }
     }
 
+    /** ENABLE TRIGGER turns a trigger that fired always into one that a replica's session passes by. */
+    @Test
+    void triggersThatWereEnabledAgainLogTheWritesOfAReplicaToo() {
+        try (Site site = new Site(TestServer.POSTGRES)) {
+            site.create("t");
+            site.source.execute(
+                    "CREATE TABLE split (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+                    "CREATE TABLE low PARTITION OF split FOR VALUES FROM (0) TO (10)");
+            site.start();
+            site.source.execute(
+                    "ALTER TABLE t DISABLE TRIGGER ALL; ALTER TABLE t ENABLE TRIGGER ALL",
+                    "ALTER TABLE low DISABLE TRIGGER ALL; ALTER TABLE low ENABLE TRIGGER ALL",
+                    "SET session_replication_role = replica");
+
+            for (int id = 4; id <= 5; id++) {
+                site.source.execute("INSERT INTO t VALUES (" + id + ", 'z')", "INSERT INTO low VALUES (" + id + ")");
+                site.cdc("drain").expect(0);
+                site.assertInStep("t", "split");
+            }
+            assertThat(site.source.rows("SELECT id FROM cdc_t UNION ALL SELECT id FROM cdc_split"))
+                    .containsExactly("5", "5");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB"})
     void aChangedKeyStopsItsTableAndTruncateIsSeen(TestServer server) {

@@ -236,7 +236,15 @@ class InstallTest {
                     .expect(0)
                     .out();
             assertThat(script).doesNotContain("DROP TABLE");
-            assertThat(script.lastIndexOf("CREATE TRIGGER")).isPositive().isLessThan(script.indexOf("DROP TRIGGER"));
+            if (server == TestServer.POSTGRES) {
+                assertThat(script)
+                        .containsSubsequence("images = 1", "CREATE OR REPLACE FUNCTION")
+                        .doesNotContain("DROP TRIGGER");
+            } else {
+                assertThat(script.lastIndexOf("CREATE TRIGGER"))
+                        .isPositive()
+                        .isLessThan(script.indexOf("DROP TRIGGER"));
+            }
             site.start("--capture", "rows");
             site.assertInStep("t");
             site.source.execute("UPDATE t SET v = 'z' WHERE id = 2");

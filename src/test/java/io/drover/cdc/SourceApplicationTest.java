@@ -136,6 +136,40 @@ class SourceApplicationTest {
         }
     }
 
+    /** Such a dump drops each trigger and function by its name, and then their schema. */
+    @Test
+    void aDumpThatCleansRestoresOverTriggersThatWereRenewedSince(@TempDir Path dir) throws Exception {
+        try (Site site = new Site(TestServer.POSTGRES, TestServer.POSTGRES)) {
+            String[] options = {"--tables", "app.*", "--capture", "rows"};
+            site.source.execute("CREATE SCHEMA app");
+            site.create("app.t");
+            site.start(options);
+            Path dump = Clients.dump(site.source, dir.resolve("dump.sql"), "--clean");
+            site.source.execute("ALTER TABLE app.t ADD w int", "DELETE FROM app.t WHERE id = 1");
+            site.cdc("drain", options).expect(0);
+
+            Clients.runScript(site.source, dump);
+            site.source.execute("INSERT INTO app.t VALUES (4, 'd')");
+            site.cdc("drain", options).expect(0);
+            assertThat(site.target.rows("SELECT id FROM app.t ORDER BY id")).containsExactly("1", "2", "3", "4");
+            Clients.runScript(site.source, dump);
+        }
+    }
+
+    @Test
+    void anInstallTakesTheTriggersFromATableThatHasMovedToAnotherSchema() {
+        try (Site site = new Site(TestServer.POSTGRES, TestServer.POSTGRES)) {
+            site.create("t");
+            site.cdc("install").expect(0);
+            site.source.execute("CREATE SCHEMA away", "ALTER TABLE t SET SCHEMA away");
+            site.create("t");
+
+            site.cdc("install", "--tables", "t").expect(0);
+            site.source.execute("DELETE FROM t WHERE id = 1", "DELETE FROM away.t WHERE id = 2");
+            assertThat(site.source.rows("SELECT id FROM cdc_t")).containsExactly("1");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "MYSQL"})
     void aCascadeFromAnotherDatabaseIsLoggedOrLeavesAGap(TestServer server) {
@@ -192,6 +226,39 @@ class SourceApplicationTest {
             } finally {
                 String all = installer + ", " + String.join(", ", roles);
                 source.execute("RESET ROLE", "DROP OWNED BY " + all + " CASCADE", "DROP ROLE " + all);
+            }
+        }
+    }
+
+    @Test
+    void droversObjectsFollowTheTablesToANewOwner(@TempDir Path dir) throws Exception {
+        try (Site site = new Site(TestServer.POSTGRES, TestServer.POSTGRES)) {
+            Scratch source = site.source;
+            String former = source.name() + "_former";
+            String heir = source.name() + "_heir";
+            String both = former + ", " + heir;
+            source.execute("CREATE ROLE " + former, "CREATE ROLE " + heir);
+            try {
+                site.create("t");
+                source.execute("GRANT CREATE ON SCHEMA public TO " + both, "ALTER TABLE t OWNER TO " + former);
+                site.start();
+                source.execute("ALTER TABLE t OWNER TO " + heir);
+
+                // The former owner can give nothing away, but can let the new one read.
+                String url = source.url() + "&options=-c%20role=" + former;
+                Drover.run("cdc", "drain", "--from", url, "--to", site.target.url())
+                        .expect(1);
+                Clients.dump(source, dir.resolve("dump.sql"), "--role=" + heir);
+
+                source.execute("DELETE FROM t WHERE id = 1");
+                site.cdc("drain").expect(0);
+                site.assertInStep("t");
+                source.execute("REVOKE CREATE ON SCHEMA public FROM " + former);
+                assertThat(source.rows("SELECT pg_describe_object(classid, objid, 0) FROM pg_shdepend"
+                                + " WHERE refobjid = '" + former + "'::regrole"))
+                        .isEmpty();
+            } finally {
+                source.execute("DROP OWNED BY " + both + " CASCADE", "DROP ROLE " + both);
             }
         }
     }

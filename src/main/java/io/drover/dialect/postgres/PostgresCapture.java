@@ -31,7 +31,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A row trigger for each operation, and one that records a TRUNCATE as a gap. Each calls a function of its own name. */
+/**
+ * A row trigger for each operation, and one that records a TRUNCATE as a gap. Each calls a function of its own name. A
+ * function is renewed in place and keeps its name, since {@code pg_restore --clean} drops by the names in the backup.
+ */
 final class PostgresCapture extends Capture {
     static final SqlFile SQL = new SqlFile(PostgresCapture.class, "capture.sql");
 
@@ -129,7 +132,7 @@ final class PostgresCapture extends Capture {
     }
 
     /** Most types that are read as text stay as they are, since their text would follow the writer's settings. */
-    private static String widest(Column column) {
+    static String widest(Column column) {
         if (column.kind() == Kind.INTEGER) {
             return "bigint";
         }
@@ -224,26 +227,28 @@ final class PostgresCapture extends Capture {
     public Map<TableName, List<Trigger.Design>> design(Sql.Source source, List<Shadow> shadows) throws SQLException {
         Map<TableName, Row> tables = facts(
                 source, shadows.stream().map(shadow -> shadow.table().name()).toList());
+        Set<String> schemas = tables.keySet().stream().map(TableName::schema).collect(Collectors.toSet());
+        Map<TableName, List<Row>> present =
+                triggerRows(source, schemas).stream().collect(Collectors.groupingBy(PostgresCapture::tableOf));
         Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
         for (Shadow shadow : shadows) {
             Row facts = factsOf(shadow.table().name(), tables);
-            TriggerBodies bodies = new TriggerBodies(syntax, shadow, facts);
+            List<Row> triggers = present.getOrDefault(shadow.table().name(), List.of());
             designs.put(
                     shadow.name(),
                     EVENTS.stream()
-                            .map(event -> design(shadow, event, bodies.of(event), facts.text("owner")))
+                            .map(event -> design(shadow, event, facts, triggers))
                             .toList());
         }
         return designs;
     }
 
     /** The function belongs to the table's owner, who could otherwise have a cast run with the installer's rights. */
-    private Trigger.Design design(Shadow shadow, String event, String body, String owner) {
+    private Trigger.Design design(Shadow shadow, String event, Row facts, List<Row> present) {
         TableName table = shadow.table().name();
-        // A function keeps the types that the shadow table's columns had when a session first called it.
-        List<String> declarations =
-                shadow.kept().stream().map(PostgresCapture::widest).toList();
-        String name = triggerName(shadow, event, String.join("\n", event, body, owner, declarations.toString()));
+        String name = triggerName(shadow, event, event + syntax.quote(table));
+        String body = "\n" + new TriggerBodies(syntax, shadow, facts).of(event) + "\n";
+        String owner = facts.text("owner");
         boolean truncate = event.equals("truncate");
         Map<String, String> values = Map.of(
                 "name", syntax.quote(name),
@@ -252,13 +257,22 @@ final class PostgresCapture extends Capture {
                 "shadow", syntax.quote(shadow.name()),
                 "gaps", syntax.quote(Shadow.gapTable(syntax, shadow.name())),
                 "owner", syntax.quote(owner),
-                "body", PostgresSyntax.dollarQuoted("\n" + body + "\n"),
+                "body", PostgresSyntax.dollarQuoted(body),
                 "timing", (truncate ? "BEFORE " : "AFTER ") + event.toUpperCase(Locale.ROOT),
                 "unit", truncate ? "STATEMENT" : "ROW");
+        String function = SQL.fill("function", values);
+        String fireAlways = SQL.fill("fire_always", values);
+        boolean isOutdated = present.stream()
+                .filter(row -> row.text("trigger_name").equals(name))
+                .anyMatch(row -> !row.flag("fires_always")
+                        || !row.text("body").equals(body)
+                        || !row.text("owner").equals(owner));
+        // The lock of ALTER TABLE also waits for the writers that have run the former function.
         return new Trigger.Design(
                 table,
                 name,
-                List.of(SQL.fill("function", values), postgres.patiently(table, SQL.fill("trigger", values))));
+                List.of(function, postgres.patiently(table, SQL.fill("trigger", values) + ";\n      " + fireAlways)),
+                isOutdated ? List.of(function, postgres.patiently(table, fireAlways)) : List.of());
     }
 
     /** No isolation shows uncommitted rows here, but their writers hold a lock. */
@@ -271,15 +285,15 @@ final class PostgresCapture extends Capture {
     /** A partition's copy of a trigger is not listed, but counts towards the state of its original. */
     @Override
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
+        return triggerRows(source, schemas).stream().map(this::trigger).toList();
+    }
+
+    private List<Row> triggerRows(Sql.Source source, Set<String> schemas) throws SQLException {
         if (schemas.isEmpty()) {
             return List.of();
         }
         String list = schemas.stream().map(syntax::string).collect(Collectors.joining(", "));
-        return source
-                .query(SQL.fill("triggers", Map.of("schemas", list, "family", SQL.fill("family", Map.of()))))
-                .stream()
-                .map(this::trigger)
-                .toList();
+        return source.query(SQL.fill("triggers", Map.of("schemas", list, "family", SQL.fill("family", Map.of()))));
     }
 
     private Trigger trigger(Row row) {
@@ -287,7 +301,9 @@ final class PostgresCapture extends Capture {
         String name = row.text("trigger_name");
         String drop = "DROP TRIGGER " + syntax.quote(name) + " ON " + syntax.quote(table);
         if (isOwn(name) && name.equals(row.text("function_name"))) {
-            drop += ";\n      DROP FUNCTION " + syntax.quote(new TableName(row.text("function_schema"), name)) + "()";
+            String function = syntax.quote(new TableName(row.text("function_schema"), name)) + "()";
+            drop += ";\n      "
+                    + SQL.fill("drop_function", Map.of("function", function, "signature", syntax.string(function)));
         }
         return new Trigger(
                 table,

@@ -6,6 +6,7 @@ import io.drover.dialect.Row;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Syntax;
 import io.drover.model.Column;
+import io.drover.model.Names;
 import io.drover.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +44,8 @@ final class TriggerBodies {
         return SQL.fill(
                 "row_trigger",
                 Map.of(
+                        "types",
+                        typesDigest(),
                         "shadow",
                         syntax.quote(shadow.name()),
                         "declare_image",
@@ -55,6 +58,11 @@ final class TriggerBodies {
                         log(event, false),
                         "record_gap",
                         recordGap()));
+    }
+
+    /** A session keeps the types that the shadow table's columns had at its first call, until the function is replaced. */
+    private String typesDigest() {
+        return Names.digest(shadow.kept().stream().map(PostgresCapture::widest).collect(Collectors.joining(",")), 8);
     }
 
     private String logImage(String event, String row) {

@@ -33,10 +33,19 @@ ALTER FUNCTION :function() OWNER TO :owner;
 GRANT INSERT ON :shadow, :gaps TO :owner
 
 -- name: trigger
-CREATE TRIGGER :name :timing ON :table FOR EACH :unit EXECUTE FUNCTION :function();
-      ALTER TABLE :table ENABLE ALWAYS TRIGGER :name
+CREATE TRIGGER :name :timing ON :table FOR EACH :unit EXECUTE FUNCTION :function()
+
+-- name: fire_always
+ALTER TABLE :table ENABLE ALWAYS TRIGGER :name
+
+-- name: drop_function
+-- A table that has moved to another schema shares its functions with the table that has taken its place.
+      IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgfoid = CAST(:signature AS regprocedure)) THEN
+        DROP FUNCTION :function;
+      END IF
 
 -- name: row_trigger
+-- Column types :types
 DECLARE
   has_key boolean;
   same_key boolean; :declare_image
@@ -234,7 +243,7 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE (n.nspname, c.relname) IN (VALUES :names) AND c.relkind IN ('r', 'p')
 
 -- name: denied
--- Triggers whose functions belong to a former owner are about to be renewed, with the grants that they need.
+-- Functions that belong to a former owner are about to be renewed, with the grants that they need.
 SELECT w.schema_name, w.table_name, w.shadow_name, r.rolname AS owner, has_table_privilege(r.oid, s.oid, 'INSERT') AS may_insert
 FROM (VALUES :names) AS w (schema_name, table_name, shadow_name)
 JOIN pg_namespace n ON n.nspname = w.schema_name
@@ -255,13 +264,15 @@ ARRAY(
 
 -- name: triggers
 SELECT n.nspname AS schema_name, c.relname AS table_name, t.tgname AS trigger_name,
-  fn.nspname AS function_schema, f.proname AS function_name, f.prosrc AS body,
-  encode(t.tgargs, 'escape') AS arguments, copies.is_enabled, concat_ws('/', t.oid, f.xmin, copies.version) AS version
+  fn.nspname AS function_schema, f.proname AS function_name, f.prosrc AS body, pg_get_userbyid(f.proowner) AS owner,
+  encode(t.tgargs, 'escape') AS arguments, copies.is_enabled, copies.fires_always,
+  concat_ws('/', t.oid, f.xmin, copies.version) AS version
 FROM pg_trigger t
 JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_proc f ON f.oid = t.tgfoid JOIN pg_namespace fn ON fn.oid = f.pronamespace,
 LATERAL (
-  SELECT bool_and(tgenabled IN ('O', 'A')) AS is_enabled, md5(string_agg(xmin::text, ',' ORDER BY oid)) AS version
+  SELECT bool_and(tgenabled IN ('O', 'A')) AS is_enabled, bool_and(tgenabled = 'A') AS fires_always,
+    md5(string_agg(xmin::text, ',' ORDER BY oid)) AS version
   FROM pg_trigger
   WHERE tgname = t.tgname AND tgrelid = ANY (CASE c.relkind WHEN 'p' THEN :family ELSE ARRAY[c.oid] END)
 ) AS copies
