@@ -50,7 +50,8 @@ final class Provenance {
         }
         boolean untouched = origin == TableState.Origin.CREATED
                 && existing.extras().isEmpty()
-                && (content.partsDigest().isEmpty() || content.partsDigest().equals(partsDigest(target, existing)));
+                && (content.partsDigest().isEmpty() || content.partsDigest().equals(partsDigest(target, existing)))
+                && !target.dialect().catalog().hasOwnSettings(target::query, existing.name());
         return !untouched
                 || spec.load() == TableSpec.Load.APPEND
                 || target.dialect().ddl().swap() == Ddl.Swap.NEVER;

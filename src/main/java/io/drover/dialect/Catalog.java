@@ -42,6 +42,7 @@ import java.util.stream.Stream;
  * references    the same, of those that arrive
  * checks        table_name, check_name, check_condition
  * extras        table_name, description: see {@link Table#extras}
+ * own_settings  optional; a row if {@link #hasOwnSettings}
  * others        description: the views, procedures and such of :schema
  * sequences     sequence_name, next_value, step, cached (see {@link Counter}; optional): those that no identity column owns
  * </pre>
@@ -111,6 +112,16 @@ public abstract class Catalog {
     /** What the login could not see of a table that this catalog has described, with the grant that would show it. */
     public Optional<String> hiddenParts(Table table) {
         return Optional.empty();
+    }
+
+    /**
+     * Whether a table has settings that {@link #describe} leaves out, and that it would lack if this login created it
+     * anew, such as its owner.
+     */
+    public boolean hasOwnSettings(Sql.Source source, TableName table) throws SQLException {
+        return queries.has("own_settings")
+                && !query(source, "own_settings", table.schema(), List.of(table.name()))
+                        .isEmpty();
     }
 
     /** What would hide rows or values from this login, as things stand now. */
