@@ -192,6 +192,29 @@ class PublicationTest extends EndToEnd {
                 .containsExactly("granted");
     }
 
+    @Test
+    void aTablesOwnerAndTheSettingsOfItsSequenceSurvive() {
+        open(TestServer.POSTGRES);
+        List<String> tables = List.of("owned", "shared", "plain");
+        tables.forEach(table ->
+                source.execute("CREATE TABLE " + table + " (id int AUTO_INCREMENT PRIMARY KEY) SELECT 1 AS id"));
+        copy().expect(0);
+        target.execute(
+                "ALTER TABLE owned OWNER TO pg_monitor",
+                "CREATE TABLE sharer (id int DEFAULT nextval('shared_id_seq'))",
+                "INSERT INTO sharer SELECT FROM generate_series(1, 5)");
+        String plain = target.row("SELECT 'plain'::regclass::oid");
+        tables.forEach(table -> source.execute("INSERT INTO " + table + " VALUES (2)"));
+
+        copy().expect(0);
+
+        target.execute("SET ROLE pg_monitor", "INSERT INTO owned DEFAULT VALUES", "RESET ROLE");
+        target.execute("INSERT INTO shared DEFAULT VALUES");
+        assertThat(Inspect.rows(target, "owned")).containsExactly("1", "2", "3");
+        assertThat(Inspect.rows(target, "shared")).containsExactly("1", "2", "7");
+        assertThat(target.row("SELECT 'plain'::regclass::oid")).as("swapped").isNotEqualTo(plain);
+    }
+
     @OnBothTargets
     void rowsThatDroverDidNotWriteNeedReplace(TestServer server) {
         open(server);

@@ -21,8 +21,9 @@ final class PostgresCounters {
                  JOIN pg_depend ON (classid, objid) = ('pg_attrdef'::regclass, pg_attrdef.oid)
                  WHERE adrelid = tab::regclass AND attname = col AND refobjid IN (SELECT seqrelid FROM pg_sequence)),
                 pg_get_serial_sequence(tab, col)::regclass);
-              IF (SELECT count(*) > 1 FROM pg_depend WHERE classid = 'pg_attrdef'::regclass
-                  AND (refclassid, refobjid) = ('pg_class'::regclass, s.seqrelid)) THEN
+              IF (SELECT count(*) > 1 FROM pg_depend
+                  WHERE classid = 'pg_attrdef'::regclass AND (refclassid, refobjid) = ('pg_class'::regclass, s.seqrelid)
+                    OR (classid, objid, deptype) = ('pg_class'::regclass, s.seqrelid, 'i')) THEN
                 present := nextval(s.seqrelid);
                 wanted := CASE WHEN s.seqincrement > 0 THEN greatest(wanted, present) ELSE least(wanted, present) END;
               END IF;

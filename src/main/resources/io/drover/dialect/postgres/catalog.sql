@@ -229,6 +229,72 @@ SELECT relname AS table_name, description FROM (
 GROUP BY 1, 2
 ORDER BY 1, 2
 
+-- name: own_settings
+WITH t AS (
+  SELECT c.oid, c.relname, c.reltoastrelid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE n.nspname = :schema AND c.relname IN (:tables)
+), counter AS (
+  -- The sequences that would be dropped with the table.
+  SELECT s.seqrelid, s.seqcache, a.attrelid, a.attnum, a.attidentity, concat_ws('_', t.relname, a.attname, 'seq') AS usual_name
+  FROM t JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = t.oid AND d.classid = 'pg_class'::regclass
+  JOIN pg_sequence s ON s.seqrelid = d.objid JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = d.refobjsubid
+), part AS (
+  SELECT * FROM pg_class WHERE oid = ANY (ARRAY(
+    SELECT oid FROM t UNION ALL SELECT reltoastrelid FROM t UNION ALL SELECT seqrelid FROM counter
+    UNION ALL SELECT indexrelid FROM t JOIN pg_index ON indrelid = t.oid))
+)
+SELECT 'owner' AS setting FROM part WHERE pg_get_userbyid(relowner) <> current_user
+UNION ALL
+SELECT 'storage' FROM part
+WHERE reloptions IS NOT NULL OR relpersistence <> 'p'
+  OR reltablespace NOT IN (SELECT 0 UNION ALL SELECT oid FROM pg_tablespace WHERE spcname = current_setting('default_tablespace'))
+  OR relkind = 'r' AND relam NOT IN (SELECT oid FROM pg_am WHERE amname = current_setting('default_table_access_method'))
+UNION ALL
+SELECT 'clustering' FROM t JOIN pg_index ON indrelid = t.oid WHERE indisclustered
+UNION ALL
+-- By way of JSON, because attcompression is new in version 14.
+SELECT 'column' FROM t JOIN pg_attribute a ON attrelid = t.oid AND attnum > 0 JOIN pg_type y ON y.oid = atttypid
+WHERE attstattarget >= 0 OR attoptions::text LIKE '%n_distinct%' OR attstorage <> typstorage
+  OR to_jsonb(a) ->> 'attcompression' <> ''
+UNION ALL
+SELECT 'comment' FROM part JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = part.oid WHERE relkind <> 'r'
+UNION ALL
+SELECT 'comment' FROM t JOIN pg_constraint k ON conrelid = t.oid
+JOIN pg_description ON classoid = 'pg_constraint'::regclass AND objoid = k.oid
+UNION ALL
+SELECT 'security label' FROM part JOIN pg_seclabel ON classoid = 'pg_class'::regclass AND objoid = part.oid
+UNION ALL
+-- Grants or revocations, compared with what the default privileges would give.
+SELECT 'privileges' FROM part p,
+LATERAL (SELECT CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END::"char" AS kind) AS object,
+LATERAL (
+  SELECT coalesce((SELECT defaclacl FROM pg_default_acl WHERE (defaclrole, defaclnamespace, defaclobjtype) = (relowner, 0, kind)),
+      acldefault(lower(kind::text)::"char", relowner))
+    || (SELECT defaclacl FROM pg_default_acl WHERE (defaclrole, defaclnamespace, defaclobjtype) = (relowner, relnamespace, kind))
+    AS acl) AS usual
+WHERE relacl IS NOT NULL AND ARRAY(SELECT DISTINCT aclexplode(relacl)::text ORDER BY 1)
+  <> ARRAY(SELECT DISTINCT aclexplode(acl)::text ORDER BY 1)
+UNION ALL
+SELECT 'counter' FROM counter JOIN part ON part.oid = seqrelid
+WHERE seqcache <> 1 OR attidentity = 'a'
+  OR octet_length(usual_name) < 64
+    AND NOT EXISTS (SELECT FROM pg_class c WHERE c.relname = usual_name::name AND c.relnamespace = part.relnamespace)
+UNION ALL
+-- Each sequence of the table must be used by its own column and by nothing else, and no column may use another.
+SELECT 'use of a sequence' FROM (
+  SELECT seqrelid, d.classid, d.objid
+  FROM counter JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = seqrelid AND d.deptype = 'n'
+  UNION
+  SELECT seqrelid, d.classid, d.objid
+  FROM t JOIN pg_attrdef e ON adrelid = t.oid JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = e.oid
+  JOIN pg_sequence ON d.refclassid = 'pg_class'::regclass AND seqrelid = d.refobjid
+) AS actual
+FULL JOIN (
+  SELECT seqrelid, 'pg_attrdef'::regclass::oid AS classid, e.oid AS objid
+  FROM counter LEFT JOIN pg_attrdef e ON (adrelid, adnum) = (attrelid, attnum) WHERE attidentity = ''
+) AS usual USING (seqrelid, classid, objid)
+WHERE actual.seqrelid IS NULL OR usual.seqrelid IS NULL
+
 -- name: others
 SELECT kind || ' ' || name AS description
 FROM (
