@@ -51,6 +51,11 @@ public final class OwnSource {
                 condition);
     }
 
+    /** Whether a recorded source is on the server that the job reads. */
+    public static boolean isOnServerOf(Source recorded, Job job, Database source) {
+        return recorded.isOn(serverOf(source), List.of(addressOf(job.from().url())));
+    }
+
     static String serverOf(Database database) {
         return Names.digest(
                 database.facts().instance() + database.dialect().server().incarnation(), 16);

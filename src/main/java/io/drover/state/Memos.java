@@ -44,6 +44,12 @@ public final class Memos {
         replace(connection, claim.id(), name, purpose, memo);
     }
 
+    /** For a writer that has not claimed the table. */
+    public static void write(Connection connection, TableState table, String name, String purpose, String memo)
+            throws SQLException {
+        replace(connection, table.id(), name, purpose, memo);
+    }
+
     public static void forget(Connection connection, TableState table, String name) throws SQLException {
         Updates.run(connection, "DELETE FROM drover_memo WHERE table_id = ? AND memo_name = ?", table.id(), name);
     }
