@@ -47,9 +47,15 @@ record Attachment(
     /** By the id of each table's state. The database must have the state tables. */
     static Map<String, String> consumersIn(Database home) throws SQLException {
         Map<String, String> consumers = new HashMap<>();
-        Memos.readAll(home, MEMO)
-                .forEach((key, memo) -> consumers.put(key.get(0), parse(memo).consumer()));
+        allIn(home).forEach((key, it) -> consumers.put(key.get(0), it.consumer()));
         return consumers;
+    }
+
+    /** By the id of the table's state and the token of its capture. The database must have the state tables. */
+    static Map<List<String>, Attachment> allIn(Database home) throws SQLException {
+        Map<List<String>, Attachment> all = new HashMap<>();
+        Memos.readAll(home, MEMO).forEach((key, memo) -> all.put(key, parse(memo)));
+        return all;
     }
 
     @SuppressWarnings("unchecked")

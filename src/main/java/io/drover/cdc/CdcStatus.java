@@ -31,6 +31,7 @@ import java.util.stream.Collectors;
  * @param backlog committed shadow rows that it has not acknowledged
  * @param lag the age of the oldest of them
  * @param problem why it has stopped, and what to do; empty if it has not
+ * @param isEscaping whether the problem is that the table's changes cannot be captured
  */
 public record CdcStatus(
         String table,
@@ -40,7 +41,21 @@ public record CdcStatus(
         Duration lag,
         long rejects,
         String syncedAt,
-        String problem) {
+        String problem,
+        boolean isEscaping) {
+
+    /** Of a table whose capture is not at fault. */
+    CdcStatus(
+            String table,
+            String consumer,
+            String state,
+            long backlog,
+            Duration lag,
+            long rejects,
+            String syncedAt,
+            String problem) {
+        this(table, consumer, state, backlog, lag, rejects, syncedAt, problem, false);
+    }
 
     private static final String FAILED = "failed";
     private static final String IDLE = "idle";
@@ -49,7 +64,20 @@ public record CdcStatus(
     /** A follower that is in step says so every few seconds. */
     private static final Duration MAX_SILENCE = Duration.ofMinutes(1);
 
-    /** Of each consumer of the job's tables, whichever job it is of. It writes nothing. */
+    /** As the source has it, but a table also fails if the job has followed it and its capture is lost. */
+    public static List<CdcStatus> of(CdcContext context, Job job) throws SQLException {
+        Database source = context.database(job.from());
+        List<CdcStatus> all = new ArrayList<>(of(job, source));
+        for (LostCaptures.Lost lost : new LostCaptures(context, job).find()) {
+            String name = source.display(lost.table());
+            all.removeIf(it -> it.table().equals(name) && it.consumer().isEmpty());
+            all.add(escaping(name, lost.attachment().consumer(), 0, "", LostCaptures.CAUSE));
+        }
+        all.sort(Comparator.comparing(CdcStatus::table));
+        return all;
+    }
+
+    /** Of each consumer of the job's tables, whichever job it is of. It asks only the source, and writes nothing. */
     public static List<CdcStatus> of(Job job, Database source) throws SQLException {
         Set<TableName> seen = new HashSet<>();
         JobReport missing = new JobReport(job.name());
@@ -63,10 +91,9 @@ public record CdcStatus(
         audit.broken().forEach((table, cause) -> {
             String name = source.display(table.table());
             List<Schedule.Entry> consumers = entries.getOrDefault(table.table(), List.of());
-            consumers.forEach(it -> all.add(
-                    new CdcStatus(name, it.consumer(), FAILED, 0, Duration.ZERO, it.rejects(), it.syncedAt(), cause)));
+            consumers.forEach(it -> all.add(escaping(name, it.consumer(), it.rejects(), it.syncedAt(), cause)));
             if (consumers.isEmpty()) {
-                all.add(withoutConsumer(name, FAILED, cause));
+                all.add(escaping(name, "", 0, "", cause));
             }
         });
         audit.uncaptured().forEach(it -> all.add(withoutConsumer(source.display(it.table()), "not installed", "")));
@@ -87,6 +114,19 @@ public record CdcStatus(
 
     public boolean hasFailed() {
         return state.equals(FAILED);
+    }
+
+    /** Why a job fails whose changes cannot all be captured; empty if they can. */
+    public static String captureFailure(List<CdcStatus> statuses) {
+        return statuses.stream()
+                .filter(CdcStatus::isEscaping)
+                .map(it -> it.table() + ": " + it.problem())
+                .findFirst()
+                .orElse("");
+    }
+
+    private static CdcStatus escaping(String table, String consumer, long rejects, String syncedAt, String cause) {
+        return new CdcStatus(table, consumer, FAILED, 0, Duration.ZERO, rejects, syncedAt, cause, true);
     }
 
     private static CdcStatus withoutConsumer(String table, String state, String problem) {

@@ -21,6 +21,8 @@ import java.util.function.Supplier;
 
 /** A job's followers, each on a thread of its own. */
 public final class Following {
+    /** The name of every job that flags describe. */
+    public static final String JOB_OF_FLAGS = "cdc";
 
     private final List<Pace> paces = new ArrayList<>();
     private final List<Thread> threads = new ArrayList<>();

@@ -7,6 +7,7 @@ import io.drover.capture.Alterations;
 import io.drover.capture.Installer;
 import io.drover.capture.PatientDdl;
 import io.drover.capture.Uninstaller;
+import io.drover.cdc.LostCaptures;
 import io.drover.dialect.Database;
 import io.drover.job.Durations;
 import io.drover.job.Endpoint;
@@ -137,8 +138,27 @@ abstract class CdcSetUpCommand extends CdcJobCommand {
                     work, state == null ? null : () -> pipeline.databases().get(state));
             if (consumer == null) {
                 uninstaller.uninstall(jobs);
+                if (!work.isDryRun()) {
+                    recordUninstall(pipeline, jobs, work.report());
+                }
             } else {
                 uninstaller.forget(jobs, consumer);
+            }
+        }
+
+        /** Flags name a source and not a job, so they speak for each of the folder's jobs that reads it. */
+        private void recordUninstall(Pipeline pipeline, List<Job> jobs, JobReport report) throws SQLException {
+            for (Job job : jobs) {
+                List<Job> followers = new ArrayList<>(List.of(job));
+                if (scope() == Pipeline.Scope.ONE_JOB) {
+                    pipeline.project().jobs().stream()
+                            .filter(it -> it.mode() == Job.Mode.CDC
+                                    && it.from().url().equals(job.from().url()))
+                            .forEach(followers::add);
+                }
+                for (Job follower : followers) {
+                    new LostCaptures(pipeline.cdc(), follower).recordUninstall(job, report);
+                }
             }
         }
 

@@ -28,7 +28,7 @@ final class CdcStatusCommand extends CdcJobCommand {
         Map<List<Object>, Line> all = new LinkedHashMap<>();
         for (Job job : withTriggers(jobs)) {
             Map<List<String>, Reconciled> reconciled = Reconciled.of(pipeline.cdc(), job);
-            for (CdcStatus status : CdcStatus.of(job, pipeline.databases().get(job.from()))) {
+            for (CdcStatus status : CdcStatus.of(pipeline.cdc(), job)) {
                 all.merge(
                         List.of(job.from(), status.table(), status.consumer()),
                         new Line(status, reconciled.get(List.of(status.table(), status.consumer()))),

@@ -1,5 +1,6 @@
 package io.drover.cli;
 
+import io.drover.cdc.Following;
 import io.drover.job.CdcOptions;
 import io.drover.job.Endpoint;
 import io.drover.job.Job;
@@ -65,7 +66,7 @@ final class Ends {
             throw new ConfigException("With --from kafka, give the brokers by --kafka and the target by --to.");
         }
         return new Job(
-                "cdc",
+                Following.JOB_OF_FLAGS,
                 Job.Mode.CDC,
                 fromKafka ? Endpoint.KAFKA : project.endpoint(from, "--from"),
                 to == null ? Endpoint.NONE : project.endpoint(to, "--to"),

@@ -30,17 +30,28 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends StateCommand {
     private static final Logger LOG = LoggerFactory.getLogger(StatusCommand.class);
 
-    private record JobLine(
-            StoredJob job, boolean isPaused, @Nullable Instant inStepAt) {
+    /** The statuses are those of its captured tables, if it has any. */
+    private record JobLine(StoredJob job, boolean isPaused, List<CdcStatus> captured) {
+
+        /** No follower may be running to store that capture has stopped. */
+        String failure() {
+            return job.failure().isEmpty() ? CdcStatus.captureFailure(captured) : job.failure();
+        }
+
+        /** A captured source knows its consumers' times better than they do. */
+        @Nullable
+        Instant inStepAt() {
+            return job.consumers().isEmpty() ? job.inStepAt() : job.inStepAt(captured);
+        }
 
         /** That of its runs so far. The state of its tables tells whether one is under way. */
         String state() {
             if (isPaused) {
                 return "paused";
-            } else if (!job.failure().isEmpty() || hasTable("failed")) {
+            } else if (!failure().isEmpty() || hasTable("failed")) {
                 return "failed";
             }
-            return hasTable("unfinished") ? "unfinished" : inStepAt == null || job.isEdited() ? "waiting" : "ok";
+            return hasTable("unfinished") ? "unfinished" : inStepAt() == null || job.isEdited() ? "waiting" : "ok";
         }
 
         private boolean hasTable(String state) {
@@ -55,7 +66,7 @@ final class StatusCommand extends StateCommand {
         List<JobLine> lines = new ArrayList<>();
         for (int i = 0; i < jobs.size(); i++) {
             StoredJob job = stored.get(i);
-            lines.add(new JobLine(job, paused.contains(job.name()), inStepAt(pipeline, jobs.get(i), job)));
+            lines.add(new JobLine(job, paused.contains(job.name()), captured(pipeline, jobs.get(i))));
         }
         if (json) {
             out().println(Json.write(Json.object(
@@ -69,20 +80,23 @@ final class StatusCommand extends StateCommand {
             }
             printJobs(lines);
         }
-        boolean hasFailed = stored.stream().anyMatch(job -> !job.failure().isEmpty())
+        boolean hasFailed = lines.stream().anyMatch(line -> !line.failure().isEmpty())
                 || tables.stream().anyMatch(table -> table.state().phase() == TableState.Phase.FAILED);
         return hasFailed ? ExitStatus.FAILED : ExitStatus.DONE;
     }
 
-    /** A captured source knows its consumers' times better than they do. If it is down, theirs serve. */
-    private static @Nullable Instant inStepAt(Pipeline pipeline, Job job, StoredJob stored) {
+    /** Empty if the source is down, so that what is stored can still be shown. */
+    private static List<CdcStatus> captured(Pipeline pipeline, Job job) {
         try {
-            return job.mode() == Job.Mode.CDC && !stored.consumers().isEmpty()
-                    ? stored.inStepAt(CdcStatus.of(job, pipeline.databases().get(job.from())))
-                    : stored.inStepAt();
+            return job.mode() == Job.Mode.CDC && job.from().isDatabase()
+                    ? CdcStatus.of(pipeline.cdc(), job)
+                    : List.of();
         } catch (SQLException | DroverException e) {
-            LOG.warn("Job {} may have been in step later than is shown: {}", job.name(), Failures.describe(e));
-            return stored.inStepAt();
+            LOG.warn(
+                    "The triggers of job {} are not checked, and it may have been in step later than is shown: {}",
+                    job.name(),
+                    Failures.describe(e));
+            return List.of();
         }
     }
 
@@ -104,7 +118,7 @@ final class StatusCommand extends StateCommand {
         grid.lines().forEach(out()::println);
         for (JobLine line : lines) {
             StoredJob job = line.job();
-            Stream.concat(Stream.of(job.failure()), job.problems().stream())
+            Stream.concat(Stream.of(line.failure()), job.problems().stream())
                     .filter(text -> !text.isEmpty())
                     .forEach(text -> out().println(Values.printable("Job " + job.name() + ": " + text)));
         }
@@ -121,7 +135,7 @@ final class StatusCommand extends StateCommand {
                 "state", line.state(),
                 "rejected", job.rejects(),
                 "in_step", text(line.inStepAt()),
-                "failure", job.failure(),
+                "failure", line.failure(),
                 "last_error", job.lastError(),
                 "last_error_at", text(job.lastErrorAt()),
                 "problems", job.problems());

@@ -33,22 +33,23 @@ final class JobGauge {
     private final Duration grace = Duration.ofSeconds(Long.getLong("drover.stale.seconds", 60));
     private final JobWork work;
     private final Chronicle chronicle;
-    private final Databases databases;
+    private final Pipeline pipeline;
     private final StatusStore store;
     private final Timers timers;
 
     private volatile List<CdcStatus> backlogs = List.of();
+    private volatile List<JobReport> countedSessions = List.of();
     private volatile Instant nextCount = Instant.MIN;
     private long readBefore;
     private int samples;
     private @Nullable FollowerOutcome lastStored;
 
-    JobGauge(JobWork work, Databases databases, StatusStore store, Timers timers) {
-        this.store = store;
+    JobGauge(JobWork work, Pipeline pipeline, Timers timers) {
+        this.store = pipeline.status();
         this.timers = timers;
         this.work = work;
         this.chronicle = work.chronicle();
-        this.databases = databases;
+        this.pipeline = pipeline;
     }
 
     /** Called every few seconds, by one thread. */
@@ -63,7 +64,7 @@ final class JobGauge {
         readBefore = read;
         if (!job.from().isDatabase()) {
             backlogs = work.isTaken() ? chronicle.topicBacklogs() : List.of();
-        } else if (isIdle || job.mode() != Job.Mode.CDC) {
+        } else if (job.mode() != Job.Mode.CDC || (isIdle && !mayHaveLostCapture())) {
             backlogs = List.of();
         } else if (nextCount.isBefore(Instant.now())) {
             nextCount = Instant.MAX;
@@ -71,6 +72,11 @@ final class JobGauge {
         }
         chronicle.addPoint(TableStatuses.longestLag(backlogs));
         storeFollowers(samples++ % SAMPLES_PER_STORED_TIME == 0 || !work.isBusy());
+    }
+
+    /** A follower leaves out a table that has lost its capture, and goes on with the others in a new session. */
+    private boolean mayHaveLostCapture() {
+        return !chronicle.reports().equals(countedSessions) || backlogs.stream().anyMatch(CdcStatus::isEscaping);
     }
 
     void storeFollowers() {
@@ -102,11 +108,17 @@ final class JobGauge {
         try {
             Set<String> own = new HashSet<>(chronicle.consumers());
             own.addAll(store.statusOf(job).consumers());
-            backlogs = CdcStatus.of(job, databases.get(job.from())).stream()
+            List<JobReport> sessions = chronicle.reports();
+            // A consumer that is down must not delay the count of its backlog.
+            List<CdcStatus> all = store.failureOf(job).isEmpty()
+                    ? CdcStatus.of(pipeline.cdc(), job)
+                    : CdcStatus.of(job, pipeline.databases().get(job.from()));
+            backlogs = all.stream()
                     .filter(status -> own.isEmpty()
                             || own.contains(status.consumer())
                             || !status.problem().isEmpty())
                     .toList();
+            countedSessions = sessions;
         } catch (SQLException | RuntimeException e) {
             LOG.debug("Cannot count the backlog of job {}, so the last count stands", job.name(), e);
         } finally {
@@ -125,7 +137,8 @@ final class JobGauge {
         StoredJob stored = store.statusOf(job);
         Instant inStepAt =
                 isCdc ? StoredJob.latest(chronicle.inStepAt(), stored.inStepAt(backlogs)) : stored.inStepAt();
-        String failure = isCdc ? followersFailure(stored) : failureOfRuns(stored);
+        String failure =
+                isCdc ? firstOf(followersFailure(stored), CdcStatus.captureFailure(backlogs)) : failureOfRuns(stored);
         boolean isOwnErrorLast =
                 !StoredJob.isAfter(stored.lastErrorAt(), chronicle.lastErrorAt()) && chronicle.lastErrorAt() != null;
         boolean isHere = state != JobStatus.State.ELSEWHERE && !timers.isPaused(job.name());

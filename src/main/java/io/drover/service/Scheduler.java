@@ -137,7 +137,7 @@ final class Scheduler implements AutoCloseable {
 
     private Entry entryFor(Job job) {
         JobWork work = new JobWork(pipeline, precedence, relay, job, new Chronicle(job.name(), listener));
-        return new Entry(work, new JobGauge(work, pipeline.databases(), pipeline.status(), timers));
+        return new Entry(work, new JobGauge(work, pipeline, timers));
     }
 
     /** Tells why it could not, which must not keep the other jobs from theirs. */

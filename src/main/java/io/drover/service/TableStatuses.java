@@ -124,7 +124,7 @@ final class TableStatuses {
             List<CdcStatus> counts,
             long rejects) {
         boolean hasFailed = reports.stream().anyMatch(table -> table.outcome() == TableReport.Outcome.FAILED)
-                || (reports.isEmpty() && counts.stream().anyMatch(CdcStatus::hasFailed));
+                || counts.stream().anyMatch(it -> reports.isEmpty() ? it.hasFailed() : it.isEscaping());
         boolean isCopied = isOpen || (reports.isEmpty() && counts.stream().allMatch(CdcStatus::isCopied));
         return new JobStatus.Table(
                 source,
@@ -145,7 +145,11 @@ final class TableStatuses {
                 joined(
                         reports.isEmpty()
                                 ? counts.stream().map(CdcStatus::problem)
-                                : reports.stream().flatMap(table -> table.problems().stream()),
+                                : Stream.concat(
+                                        reports.stream().flatMap(table -> table.problems().stream()),
+                                        counts.stream()
+                                                .filter(CdcStatus::isEscaping)
+                                                .map(CdcStatus::problem)),
                         " "));
     }
 

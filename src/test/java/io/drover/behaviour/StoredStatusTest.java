@@ -246,6 +246,37 @@ class StoredStatusTest extends EndToEnd {
         assertThat(cdcState(0)).isEqualTo("idle");
         source.execute("DROP TRIGGER " + source.rows("SHOW TRIGGERS").get(0).split("\\|", -1)[0]);
         assertThat(cdcState(1)).isEqualTo("failed");
+        assertThat(jobInStatus(1).get("failure").text()).contains("item: Its trigger", "was dropped");
+    }
+
+    /** An uninstall that knows nothing of the job leaves the source as a backup from before the install would. */
+    @Test
+    void aLostCaptureIsAFailureUntilItIsUninstalledOnPurpose() throws Exception {
+        open(TestServer.POSTGRES);
+        source.execute("CREATE TABLE item (id int PRIMARY KEY)", "CREATE TABLE other (id int PRIMARY KEY)");
+        job("mode: cdc");
+        assertThat(cdcState(0)).isEqualTo("not installed");
+        assertThat(jobInStatus(0).get("state").text()).isEqualTo("waiting");
+        drover("cdc", "install").expect(0);
+        drover("cdc", "drain").expect(0);
+
+        Drover.run("cdc", "uninstall", "--from", source.url(), "--tables", "item")
+                .expect(0);
+        try (Running service = new Running(dir)) {
+            service.await("main", job -> job.isFailing() && job.state() == JobStatus.State.FOLLOWING);
+            assertThat(service.status("main").tables().get(0).problem()).contains("has lost its capture");
+            assertThat(Running.attribute(BEAN, "Failing")).contains(true);
+        }
+        assertThat(cdcState(1)).isEqualTo("failed");
+        assertThat(jobInStatus(1).get("state").text()).isEqualTo("failed");
+
+        Drover.run("cdc", "uninstall", "--from", source.url()).expect(0);
+        drover("cdc", "uninstall", "--from", source.url(), "--tables", "item").expect(0);
+        assertThat(cdcState(1)).isEqualTo("not installed");
+        assertThat(jobInStatus(1).get("failure").text()).startsWith("other: It was being followed");
+        drover("cdc", "uninstall", "main").expect(0);
+        assertThat(cdcState(0)).isEqualTo("not installed");
+        jobInStatus(0);
     }
 
     @Test

@@ -57,6 +57,7 @@ class CutoverTest {
             assertThat(site.cdc("cutover", "--reverse").expect(0).out()).contains("The switch is safe.");
             site.assertInStep("parent", "child", "lone");
             assertThat(site.triggers()).isEmpty();
+            site.cdc("status").expect(0);
 
             live.execute("INSERT INTO parent (v) VALUES ('new')", "DELETE FROM child", "INSERT INTO lone VALUES ('x')");
             assertThat(live.row("SELECT id FROM parent WHERE v = 'new'")).isEqualTo("4");
