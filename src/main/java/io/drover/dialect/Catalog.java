@@ -104,6 +104,28 @@ public abstract class Catalog {
                 .toList();
     }
 
+    /** A column whose default draws on a sequence. */
+    public record SequenceUse(TableName sequence, TableName table, String column) {}
+
+    /** Those of these tables. A sequence whose name is not qualified is taken to be in the default schema. */
+    public List<SequenceUse> sequenceUses(Sql.Source source, Collection<TableName> tables, String defaultSchema)
+            throws SQLException {
+        List<SequenceUse> uses = new ArrayList<>();
+        for (List<TableName> group : groups(tables)) {
+            for (Row row : query(source, "columns", group)) {
+                TableName table = group.get(0).withName(row.text("table_name"));
+                SequenceCalls.in(defaultSql(row), defaultSchema)
+                        .forEach(sequence -> uses.add(new SequenceUse(sequence, table, row.text("column_name"))));
+            }
+        }
+        return uses;
+    }
+
+    /** The default in a row of the {@code columns} query, as the server prints it. */
+    protected String defaultSql(Row column) {
+        return column.text("default_sql");
+    }
+
     /** Whether it leaves out the columns that the login may not read. */
     public boolean hidesDeniedColumns() {
         return false;

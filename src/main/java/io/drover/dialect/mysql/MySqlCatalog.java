@@ -69,6 +69,11 @@ final class MySqlCatalog extends Catalog {
     }
 
     @Override
+    protected String defaultSql(Row column) {
+        return column.text("column_default");
+    }
+
+    @Override
     protected Column column(Row row) {
         String declaration = declaration(row);
         ValueType type = types.parse(declaration);

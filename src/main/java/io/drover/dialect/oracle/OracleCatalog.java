@@ -61,6 +61,11 @@ final class OracleCatalog extends Catalog {
     }
 
     @Override
+    protected String defaultSql(Row column) {
+        return column.text("data_default");
+    }
+
+    @Override
     protected Column column(Row row) {
         String declaration = declaration(row);
         ValueType type = types.parse(declaration);
