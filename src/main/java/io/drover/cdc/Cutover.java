@@ -9,7 +9,6 @@ import io.drover.capture.Audit;
 import io.drover.capture.Captured;
 import io.drover.capture.Chosen;
 import io.drover.copy.Orphans;
-import io.drover.copy.Sequences;
 import io.drover.dialect.Capture;
 import io.drover.dialect.Database;
 import io.drover.dialect.Failures;
@@ -19,7 +18,6 @@ import io.drover.model.DroverException;
 import io.drover.model.ForeignKey;
 import io.drover.model.TableName;
 import io.drover.plan.FormerCutovers;
-import io.drover.plan.Plan;
 import io.drover.plan.Planner;
 import io.drover.state.Claim;
 import io.drover.state.LiveTables;
@@ -233,12 +231,11 @@ public final class Cutover {
 
     /** Gives their names at the source, by those at the target. */
     private Map<TableName, TableName> advanceSequences(boolean writes) throws SQLException {
-        Plan plan = MovedTables.plan(job, TableStates.read(target));
+        CutoverSequences sequences = new CutoverSequences(job, MovedTables.plan(job, TableStates.read(target)));
         if (writes) {
-            var steps = Sequences.steps(target, plan.sequences());
-            target.get(connection -> steps.run(target, connection, false)).forEach(report::problem);
+            sequences.advanceAndCheck();
         }
-        return plan.sequenceSources();
+        return sequences.sources();
     }
 
     private void checkForeignKeys(List<Planned> tables) throws SQLException {

@@ -12,10 +12,13 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code cdc cutover}. */
@@ -192,6 +195,45 @@ class CutoverTest {
             assertThat(site.target.row("INSERT INTO s DEFAULT VALUES RETURNING id"))
                     .isEqualTo("2");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRES, MARIADB", "MARIADB, POSTGRES", "H2, H2"})
+    void aSequenceThatIsMissingOrNoLongerSharedIsNotSafe(TestServer from, TestServer to) {
+        try (Site site = new Site(from, to)) {
+            for (String sequence : List.of("ticket", "unwanted", "common", "own", "foreign_ids")) {
+                site.source.execute("CREATE SEQUENCE " + sequence + " START WITH 42");
+            }
+            Map.of("a", "common", "b", "common", "c", "own", "outsider", "foreign_ids")
+                    .forEach((table, sequence) -> site.source.execute(
+                            "CREATE TABLE " + table + " (id int DEFAULT " + next(from, sequence) + " PRIMARY KEY)"));
+            site.cdc("install", "--tables", "a,b,c").expect(0);
+
+            assertThat(Site.lower(
+                            site.cdc("cutover", "--tables", "a,b,c").expect(3).out()))
+                    .contains(
+                            "lacks the sequence ticket (next value 42): create it",
+                            "lacks the sequence unwanted",
+                            "lacks the sequence own (next value 42). its columns have counters",
+                            "common is shared by a.id, b.id",
+                            Site.lower(UNSAFE))
+                    .doesNotContain("foreign_ids");
+
+            site.target.execute("CREATE SEQUENCE ticket", "CREATE SEQUENCE common");
+            for (String table : List.of("a", "b")) {
+                site.target.execute(
+                        "ALTER TABLE " + table + (to.isMySqlFamily() ? " MODIFY id int" : " ALTER id DROP IDENTITY"),
+                        "ALTER TABLE " + table + " ALTER id SET DEFAULT " + next(to, "common"));
+            }
+            site.cdc("cutover", "--tables", "a,b,c", "--exclude", "unwanted").expect(0);
+            assertThat(site.target.row("SELECT " + next(to, "ticket"))).isEqualTo("42");
+            assertThat(Long.parseLong(site.target.row("SELECT " + next(to, "common"))))
+                    .isGreaterThanOrEqualTo(42);
+        }
+    }
+
+    private static String next(TestServer server, String sequence) {
+        return server == TestServer.POSTGRES ? "nextval('" + sequence + "')" : "NEXT VALUE FOR " + sequence;
     }
 
     @Test
