@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Tells whose a target table is, and so what a copy may do to it. */
-final class Provenance {
+public final class Provenance {
     private final Database source;
     private final Database target;
     private final TableStates states;
@@ -40,6 +40,11 @@ final class Provenance {
         return content.columnsDigest().isEmpty() || content.columnsDigest().equals(columnsDigest(existing));
     }
 
+    /** Whether its keys, indexes and other parts are known to be those that Drover left. */
+    public static boolean hasItsParts(Database target, TableState.Content content, Table existing) {
+        return content.partsDigest().equals(partsDigest(target, existing));
+    }
+
     /** Refuses to replace rows that are not Drover's; and keeps any table that holds more than Drover put there. */
     boolean keepsDefinition(TableSpec spec, Table from, Table existing) throws SQLException {
         TableState.Content content = states.of(existing.name()).content();
@@ -50,7 +55,7 @@ final class Provenance {
         }
         boolean untouched = origin == TableState.Origin.CREATED
                 && existing.extras().isEmpty()
-                && (content.partsDigest().isEmpty() || content.partsDigest().equals(partsDigest(target, existing)))
+                && (content.partsDigest().isEmpty() || hasItsParts(target, content, existing))
                 && !target.dialect().catalog().hasOwnSettings(target::query, existing.name());
         return !untouched
                 || spec.load() == TableSpec.Load.APPEND
