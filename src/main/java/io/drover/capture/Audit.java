@@ -154,7 +154,10 @@ public final class Audit {
     public Map<TableName, String> outcome() {
         Map<TableName, String> outcome = new HashMap<>();
         captured.forEach(it -> outcome.put(
-                it.name(), it.registration().token() + it.registration().gaps()));
+                it.name(),
+                it.registration().token()
+                        + it.registration().gaps()
+                        + it.table().foreignKeys()));
         broken.forEach((table, cause) -> outcome.put(table.table(), cause));
         return outcome;
     }

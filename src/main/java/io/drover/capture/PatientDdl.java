@@ -52,9 +52,13 @@ public final class PatientDdl {
     }
 
     public static void run(Database target, List<String> statements) throws SQLException {
+        run(target, Ddl.Bracket.NONE, statements);
+    }
+
+    public static void run(Database target, Ddl.Bracket bracket, List<String> statements) throws SQLException {
         for (String statement : statements) {
             for (int attempt = 1; ; attempt++) {
-                SQLException failure = attempt(target, Ddl.Bracket.NONE, session -> Sql.execute(session, statement));
+                SQLException failure = attempt(target, bracket, session -> Sql.execute(session, statement));
                 if (failure == null) {
                     break;
                 } else if (attempt == MAX_ATTEMPTS_AT_TARGET) {

@@ -97,7 +97,9 @@ final class Chunk extends TargetWork {
                         difference,
                         "",
                         "the source has deleted it, and rows of " + target.display(key.child())
-                                + " still refer to it through " + key.name() + ": delete or move those");
+                                + " still refer to it through " + key.name()
+                                + ": delete or move those, or if the source has no such key, run this at the target: "
+                                + target.dialect().ddl().dropForeignKey(key));
             } else if (uncleared.isEmpty()
                     || !uncleared.contains(
                             feed().keys.identityOfRow(difference.read().row()))) {

@@ -1,6 +1,7 @@
 package io.drover.cdc;
 
 import io.drover.dialect.KeyConditions;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
@@ -14,6 +15,11 @@ interface Lane extends AutoCloseable {
     /** For those of its tables that can be compared with the source. */
     default List<DriftCheck> checks() {
         return List.of();
+    }
+
+    /** Whether it rejects rows for a rule that its consumer no longer has, so that a new session must take over. */
+    default boolean isOutdated() throws SQLException {
+        return false;
     }
 
     /** Whether it has work left though no shadow row is new. */

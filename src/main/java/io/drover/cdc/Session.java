@@ -160,6 +160,11 @@ final class Session implements AutoCloseable {
         vigil.auditIfDue(() -> {
             expectSameHistory();
             compareAgain(targetWatch.changed(feeds));
+            for (Lane lane : lanes) {
+                if (lane.isOutdated()) {
+                    throw new Vigil.Outdated(false);
+                }
+            }
         });
         OffsetDateTime began = sourceClock.now();
         context.request().accept(CdcRoutes.POLL, this);

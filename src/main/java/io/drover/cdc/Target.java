@@ -104,6 +104,10 @@ final class Target implements Audience {
         for (var table : plans.existing().entrySet()) {
             seats.expectFree(stateName(table.getKey(), table.getValue()));
         }
+        // Keys come first, since one can stand in the way of a column's change.
+        if (CopiedKeys.follow(session, plans.planned(), seats.states())) {
+            plans = new TargetPlans(job, tables, seats.states(), true);
+        }
         List<Captured> evolved = evolve(session, plans, seats);
         if (!evolved.isEmpty()) {
             plans = new TargetPlans(job, tables, seats.states(), true);
@@ -129,7 +133,11 @@ final class Target implements Audience {
         }
         if (copies.run()) {
             seats = new Seats(session);
-            plans = new TargetPlans(job, List.copyOf(entries.keySet()), seats.states(), true);
+            List<Captured> entered = List.copyOf(entries.keySet());
+            plans = new TargetPlans(job, entered, seats.states(), true);
+            if (CopiedKeys.follow(session, plans.planned(), seats.states())) {
+                plans = new TargetPlans(job, entered, seats.states(), true);
+            }
         }
         List<Planned> ready = new ArrayList<>();
         for (Planned table : plans.planned()) {

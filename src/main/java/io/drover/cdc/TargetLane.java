@@ -53,6 +53,16 @@ final class TargetLane implements Lane {
     }
 
     @Override
+    public boolean isOutdated() throws SQLException {
+        for (TargetTable table : tables) {
+            if (table.mayWaitForDroppedKey()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
     public List<DriftCheck> checks() {
         List<DriftCheck> checks = new ArrayList<>();
         for (TargetTable table : tables) {

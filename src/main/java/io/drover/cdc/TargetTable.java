@@ -2,6 +2,7 @@ package io.drover.cdc;
 
 import io.drover.capture.CaptureKey;
 import io.drover.copy.WriteTracker;
+import io.drover.dialect.Database;
 import io.drover.model.Column;
 import io.drover.model.ForeignKey;
 import io.drover.model.Reject;
@@ -91,6 +92,17 @@ final class TargetTable {
                     .filter(table -> table.destination().name().equals(link.child()))
                     .forEach(child -> wakes.add(new Wake(destination(), link, child)));
         }
+    }
+
+    /** Deletes are held by the keys that the target had at the session's start. Only a table with rejects costs a query. */
+    boolean mayWaitForDroppedKey() throws SQLException {
+        Database target = destination().database();
+        return feed.rejects.size() > 0
+                && !referrers.keys().isEmpty()
+                && !target.dialect()
+                        .catalog()
+                        .references(target::query, List.of(destination().name()))
+                        .containsAll(referrers.keys());
     }
 
     /** Before these are written. */

@@ -1,6 +1,7 @@
 package io.drover.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.drover.testing.JsonNode;
@@ -62,6 +63,36 @@ class AlteredSourceTest {
             assertThat(site.cdc("drain", "--capture", capture).expect(0).out()).doesNotContain("Column");
             site.assertInStep("gains", "widens", "numbers", "loosens");
             assertThat(Site.rows(site.target, "loses")).containsExactly("1|kept|1", "2|NULL|2");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRES, MARIADB", "MARIADB, POSTGRES"})
+    void aForeignKeyThatDroverCopiedFollowsTheSource(TestServer from, TestServer to) {
+        try (Site site = new Site(from, to)) {
+            String link = "ALTER TABLE child ADD CONSTRAINT copied FOREIGN KEY (a) REFERENCES parent (id)";
+            site.create("parent");
+            site.source.execute(
+                    "CREATE TABLE child (id int PRIMARY KEY, a int, b int)",
+                    link,
+                    "INSERT INTO child VALUES (1, 1, 2)");
+            site.start();
+            site.target.execute("ALTER TABLE child ADD CONSTRAINT by_hand FOREIGN KEY (b) REFERENCES parent (id)");
+            site.source.execute(
+                    "ALTER TABLE child DROP CONSTRAINT copied",
+                    "DELETE FROM parent WHERE id < 3",
+                    "INSERT INTO child VALUES (2, 99, 3)");
+
+            assertThat(site.cdc("drain").expect(3).out()).contains("copied was dropped");
+            assertThat(Site.rows(site.target, "parent")).containsExactly("2|b", "3|c");
+            String cause = site.target.row("SELECT cause FROM drover_reject");
+            assertThat(cause).contains("by_hand");
+            site.target.execute(cause.substring(cause.indexOf("ALTER TABLE")));
+
+            site.source.execute("UPDATE child SET a = 3", link);
+            assertThat(site.cdc("drain").expect(0).out()).contains("copied was put back");
+            site.assertInStep("parent", "child");
+            assertThatThrownBy(() -> site.target.execute("DELETE FROM parent")).hasStackTraceContaining("copied");
         }
     }
 
