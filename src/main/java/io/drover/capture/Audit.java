@@ -200,9 +200,8 @@ public final class Audit {
      */
     private Map<TableName, String> misplaced() throws SQLException {
         List<Shadow> suspects = captured.stream()
-                .filter(table -> table.registration().triggers().stream()
-                        .anyMatch(key ->
-                                !survey.trigger(key).orElseThrow().table().equals(table.name())))
+                .filter(table -> survey.loggingFor(table.registration())
+                        .anyMatch(trigger -> !trigger.table().equals(table.name())))
                 .map(Captured::shadow)
                 .distinct()
                 .toList();

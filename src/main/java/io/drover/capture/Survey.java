@@ -151,7 +151,7 @@ final class Survey {
     /** Whether a table's triggers are those of an earlier release, which record no gaps. */
     private boolean hasFormerTriggers(Registration it) {
         String gapTable = gapTableOf(it.shadow()).name();
-        return registeredFor(it)
+        return loggingFor(it)
                 .anyMatch(trigger -> trigger.body().isBlank()
                         ? !hasGapTable(it.shadow())
                         : !trigger.body().contains(gapTable));
@@ -163,15 +163,23 @@ final class Survey {
         if (it.triggers().equals(keysOf(designs))) {
             return true;
         }
-        List<Trigger> present = registeredFor(it).toList();
+        List<Trigger> present = loggingFor(it).toList();
+        List<Trigger.Design> wanted = designs.stream()
+                .filter(design -> !design.table().equals(gapTableOf(it.shadow())))
+                .toList();
         return hasFormerTriggers(it)
-                && present.size() == designs.size()
-                && IntStream.range(0, designs.size()).allMatch(i -> logsAlike(present.get(i), designs.get(i), shadow));
+                && present.size() == wanted.size()
+                && IntStream.range(0, wanted.size()).allMatch(i -> logsAlike(present.get(i), wanted.get(i), shadow));
     }
 
     private boolean logsAlike(Trigger former, Trigger.Design design, Shadow shadow) {
         return former.isOn(design.table())
                 && (former.body().isBlank() || source.dialect().capture().logsAlike(former, design, shadow));
+    }
+
+    /** The registered triggers, but for one on the gap table, which logs nothing itself. */
+    Stream<Trigger> loggingFor(Registration it) {
+        return registeredFor(it).filter(trigger -> !trigger.isOn(gapTableOf(it.shadow())));
     }
 
     private Stream<Trigger> registeredFor(Registration it) {
