@@ -51,6 +51,21 @@ class SourceApplicationTest {
         }
     }
 
+    @Test
+    void aWriteWhileTheGapTableHasAnotherNameArrives() throws SQLException {
+        try (Site site = new Site(TestServer.MARIADB)) {
+            site.create("t");
+            site.start();
+            String gaps = site.source.row("SHOW TABLES LIKE '%gaps'");
+            // The catalog has whole seconds.
+            site.source.execute("DO SLEEP(1 - MICROSECOND(NOW(6)) / 1e6 + 0.02)");
+            site.source.execute(
+                    "RENAME TABLE " + gaps + " TO away", "DELETE FROM t WHERE id = 1", "RENAME TABLE away TO " + gaps);
+            site.cdc("drain").expect(0);
+            site.assertInStep("t");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "H2"})
     void aRenamedSchemaFailsNoWriteAndUninstallFindsItsTriggers(TestServer server) {

@@ -45,7 +45,9 @@ class UpgradeTest {
             List<String> pending = shadowRows(source);
             assertThat(pending).contains("note|U|1|pending", "child|D|2|");
             assertThat(cdc(dir, "install")).contains("parent: installed", "child: installed", "note: installed");
-            assertThat(Site.triggers(source)).hasSameSizeAs(former).doesNotContainAnyElementsOf(former);
+            assertThat(Site.triggers(source))
+                    .hasSizeGreaterThanOrEqualTo(former.size())
+                    .doesNotContainAnyElementsOf(former);
             assertThat(shadowRows(source)).isEqualTo(pending);
             assertThat(cdc(dir, "drain")).doesNotContain(ADVICE);
 

@@ -364,8 +364,10 @@ class CaptureContractTest {
                 .allMatch(trigger ->
                         trigger.body().contains(captured.shadow().name().name()));
         assertThat(installed.stream().map(Trigger::name))
-                .containsExactlyInAnyOrderElementsOf(
-                        captured.designs().stream().map(Trigger.Design::name).toList());
+                .containsExactlyInAnyOrderElementsOf(captured.designs().stream()
+                        .filter(design -> !design.table().equals(captured.gapTable()))
+                        .map(Trigger.Design::name)
+                        .toList());
         run(installed.get(0).drop());
         assertThat(captured.triggers()).hasSize(installed.size() - 1).doesNotContain(installed.get(0));
     }

@@ -26,8 +26,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Three row triggers on a table, and up to two on each table from which a foreign key's action can reach it. */
+/**
+ * Three row triggers on a table, and up to two on each table from which a foreign key's action can reach it. On MariaDB
+ * the gap table has one too, without which writes under LOCK TABLES could not be logged.
+ */
 final class MySqlCapture extends Capture {
     private static final String SET_NAMES = "SET NAMES utf8mb4";
     private static final String USE = "USE ";
@@ -91,11 +95,28 @@ final class MySqlCapture extends Capture {
         CascadeLinks links = new CascadeLinks(source, syntax, types, tables);
         Map<TableName, List<Trigger.Design>> designs = new LinkedHashMap<>();
         for (Shadow shadow : shadows) {
-            List<Trigger.Design> all = new ArrayList<>(onTable(shadow));
+            List<Trigger.Design> all = new ArrayList<>();
+            if (flavor.isMariaDb()) {
+                // The others cannot log without it, so it is created first.
+                all.add(onGapTable(shadow));
+            }
+            all.addAll(onTable(shadow));
             all.addAll(onAncestors(shadow, links.above(shadow.table().name())));
             designs.put(shadow.name(), all);
         }
         return designs;
+    }
+
+    private Trigger.Design onGapTable(Shadow shadow) {
+        TableName gaps = Shadow.gapTable(syntax, shadow.name());
+        String text = fill(
+                "gap_trigger",
+                Map.of(
+                        "gaps",
+                        syntax.quote(gaps.name()),
+                        "shadow",
+                        syntax.quote(shadow.name().name())));
+        return designOf(gaps, triggerName(shadow, "open", text), text);
     }
 
     private List<Trigger.Design> onTable(Shadow shadow) {
@@ -149,7 +170,6 @@ final class MySqlCapture extends Capture {
         return fill("log_image", Map.of("key", key, "image", CaptureSql.log(syntax, shadow, flag, columns, values)));
     }
 
-    /** The trigger keeps the session's character set and sql_mode, so a script has to set them. */
     private Trigger.Design trigger(Shadow shadow, TableName table, String moment, String body) {
         String database = table.schema();
         String logging = CaptureSql.relativeTo(syntax, database, body);
@@ -162,11 +182,26 @@ final class MySqlCapture extends Capture {
                 Map.of(
                         "moment", moment,
                         "table", syntax.quote(table.name()),
-                        "record_gap",
-                                CaptureSql.relativeTo(syntax, database, CaptureSql.recordGap(syntax, shadow, moment)),
+                        "record_gap", CaptureSql.relativeTo(syntax, database, handler(shadow, moment)),
                         "body", nested(2, List.of(logging))));
         String name =
                 triggerName(shadow, Names.lower(moment).replace("after ", "").replace(' ', '_'), text);
+        return designOf(table, name, text);
+    }
+
+    /** The handler comes first in a trigger's text, and costs a write nothing unless it runs. */
+    private String handler(Shadow shadow, String moment) {
+        String recordGap = CaptureSql.recordGap(syntax, shadow, moment);
+        if (!flavor.isMariaDb()) {
+            return recordGap;
+        }
+        Map<String, String> parts = Map.of("shadow", syntax.quote(shadow.name()), "record_gap", recordGap);
+        return nested(2, List.of(fill("record_gap_without_opening", parts)));
+    }
+
+    /** The trigger keeps the session's character set and sql_mode, so a script has to set them. */
+    private Trigger.Design designOf(TableName table, String name, String text) {
+        String database = table.schema();
         String create = "CREATE TRIGGER " + syntax.quote(name) + " " + text;
         String settings = SET_NAMES + ", sql_mode = '" + MySqlEngine.SQL_MODE + "'";
         return new Trigger.Design(
@@ -234,14 +269,25 @@ final class MySqlCapture extends Capture {
     public List<Trigger> triggers(Sql.Source source, Set<String> schemas) throws SQLException {
         List<Trigger> triggers = new ArrayList<>();
         for (String schema : schemas) {
-            for (Row row : source.query(fill("triggers", Map.of("schema", syntax.string(schema))))) {
+            Map<String, String> inSchema = Map.of("schema", syntax.string(schema));
+            Map<String, String> gapTables = gapTableVersions(source, inSchema);
+            for (Row row : source.query(fill("triggers", inSchema))) {
                 TableName table = new TableName(schema, row.text("table_name"));
                 String name = row.text("trigger_name");
                 List<String> drop = dropIfHidden(table.withName(name));
-                triggers.add(new Trigger(table, name, true, row.text("action_statement"), row.text("created"), drop));
+                String version = row.text("created") + gapTables.getOrDefault(table.name(), "");
+                triggers.add(new Trigger(table, name, true, row.text("action_statement"), version, drop));
             }
         }
         return triggers;
+    }
+
+    /** On MariaDB nothing is logged while a gap table has another name. A rename changes its time of creation. */
+    private Map<String, String> gapTableVersions(Sql.Source source, Map<String, String> inSchema) throws SQLException {
+        return flavor.isMariaDb()
+                ? source.query(fill("gap_tables", inSchema)).stream()
+                        .collect(Collectors.toMap(row -> row.text("table_name"), row -> row.text("created")))
+                : Map.of();
     }
 
     @Override

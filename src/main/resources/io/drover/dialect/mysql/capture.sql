@@ -23,6 +23,25 @@ BEGIN
   :body
 END
 
+-- name: gap_trigger
+BEFORE INSERT ON :gaps FOR EACH ROW
+BEGIN
+  -- LOCK TABLES opens a table once for each trigger that names it, and MariaDB may then refuse to write to it (error
+  -- 1442). So only this trigger has the shadow table opened, for all the triggers that name this gap table.
+  IF FALSE THEN
+    INSERT INTO :shadow () VALUES ();
+  END IF;
+END
+
+-- name: record_gap_without_opening
+BEGIN
+  -- The server takes this name for a temporary table's, and leaves opening it to the trigger of the gap table.
+  IF FALSE THEN
+    CREATE TEMPORARY TABLE :shadow (unused int);
+  END IF;
+  :record_gap
+END;
+
 -- name: record_gap
 BEGIN
   DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
@@ -109,6 +128,11 @@ END WHILE;
 SELECT event_object_table AS table_name, trigger_name, action_statement, CONCAT(created) AS created
 FROM information_schema.triggers
 WHERE event_object_schema = :schema
+
+-- name: gap_tables
+SELECT table_name, UNIX_TIMESTAMP(create_time) AS created
+FROM information_schema.tables
+WHERE table_schema = :schema AND table_name LIKE 'drover%gaps'
 
 -- name: trigger_schemas
 SELECT DISTINCT trigger_schema AS schema_name FROM information_schema.triggers WHERE trigger_name LIKE 'drover%'

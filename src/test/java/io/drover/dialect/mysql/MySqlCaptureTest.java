@@ -86,6 +86,26 @@ class MySqlCaptureTest {
     }
 
     @Test
+    void writesUnderLockTablesAreLoggedWhoeverHasReadTheShadow() throws SQLException {
+        app.execute(
+                "CREATE TABLE p (id int PRIMARY KEY)",
+                "CREATE TABLE t (id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)",
+                "INSERT INTO p VALUES (1), (2)");
+        Triggers.install(db, "t", true, "id");
+        // MariaDB's cache of open tables keeps the mark of the query that last read each.
+        app.rows("SELECT 1 FROM cdc_t a, cdc_t b, cdc_t c, cdc_t d");
+        app.execute(
+                "LOCK TABLES t WRITE, p WRITE",
+                "INSERT INTO t VALUES (1, 1), (2, 1)",
+                "UPDATE t SET p = 2 WHERE id = 2",
+                "DELETE FROM t WHERE id = 1",
+                "DELETE FROM p WHERE id = 2",
+                "UNLOCK TABLES");
+        assertThat(app.rows("SELECT operation, id FROM cdc_t ORDER BY cdc_id"))
+                .containsExactly("I|1", "I|2", "U|2", "D|1", "D|2");
+    }
+
+    @Test
     void anImageThatCannotBeKeptLeavesItsKey() throws SQLException {
         app.execute("CREATE TABLE t (id int PRIMARY KEY, v int)");
         Triggers.install(db, "t", true, "id");
