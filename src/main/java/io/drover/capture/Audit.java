@@ -302,11 +302,13 @@ public final class Audit {
     /** A stopped table's triggers are not renewed, so one that fails the application's writes would go on doing so. */
     private void dropFailingTriggers() throws SQLException {
         for (Chosen table : List.copyOf(broken.keySet())) {
-            List<String> drops = registrationOf(table).triggers().stream()
-                    .flatMap(key -> survey.trigger(key).stream())
-                    .filter(Trigger::failsWrites)
-                    .flatMap(trigger -> trigger.drop().stream())
-                    .toList();
+            List<String> drops = new ArrayList<>();
+            for (String key : registrationOf(table).triggers()) {
+                Trigger trigger = survey.trigger(key).orElse(null);
+                if (trigger != null && capture.isInvalid(source::query, trigger)) {
+                    drops.addAll(trigger.drop());
+                }
+            }
             try {
                 if (!drops.isEmpty()) {
                     source.run(connection -> Sql.execute(connection, registry.breakage(table.table())));
@@ -316,7 +318,8 @@ public final class Audit {
                 source.rethrowIfTransient(e);
                 broken.replace(
                         table,
-                        "Its trigger fails the application's writes, and could not be dropped (" + Failures.describe(e)
+                        "Its trigger fails the application's writes or restores, and could not be dropped ("
+                                + Failures.describe(e)
                                 + "): run \"drover cdc install\" or \"drover cdc uninstall\" now.");
             }
         }

@@ -92,6 +92,11 @@ public abstract class Capture {
         return Map.of();
     }
 
+    /** Whether one of Drover's triggers harms the application as its table is now, and must be renewed or dropped. */
+    public boolean isInvalid(Sql.Source source, Trigger trigger) throws SQLException {
+        return trigger.failsWrites();
+    }
+
     /** What a first trigger on this table would break. */
     public List<Hazard> hazards(Sql.Source source, TableName table) throws SQLException {
         return List.of();
