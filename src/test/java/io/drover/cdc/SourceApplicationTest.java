@@ -357,6 +357,24 @@ class SourceApplicationTest {
     }
 
     @Test
+    void triggersThatNameALostColumnAreRenewedOrDroppedSoThatADumpRestores(@TempDir Path dir) throws Exception {
+        try (Site site = new Site(TestServer.MARIADB);
+                Scratch restored = TestServer.MARIADB.scratch()) {
+            site.create("rekeyed", "narrowed");
+            site.start("--capture", "rows");
+            site.source.execute("ALTER TABLE rekeyed RENAME COLUMN id TO k", "ALTER TABLE narrowed DROP v");
+
+            assertThat(site.cdc("drain").expect(1).out()).contains("Its key is no longer (id)");
+            Clients.runScript(restored, Clients.dump(site.source, dir.resolve("dump.sql")));
+
+            site.source.execute("DELETE FROM rekeyed WHERE k = 1", "ALTER TABLE rekeyed RENAME COLUMN k TO id");
+            assertThat(site.cdc("drain").expect(1).out()).contains("drover cdc install");
+            site.start();
+            site.assertInStep("rekeyed");
+        }
+    }
+
+    @Test
     void aLoginThatCannotSeeTheTriggersDropsNoShadowTable() throws SQLException {
         try (Site site = new Site(TestServer.MARIADB)) {
             Scratch source = site.source;

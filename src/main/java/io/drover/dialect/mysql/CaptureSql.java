@@ -11,11 +11,13 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The statements of {@code capture.sql}, and the pieces that all triggers share. */
 final class CaptureSql {
     static final SqlFile FILE = new SqlFile(CaptureSql.class, "capture.sql");
     private static final Pattern QUOTED_NAME = Pattern.compile("(?:`[^`]*`)+\\.?");
+    private static final Pattern NAME_IN_ROW = Pattern.compile("(OLD\\.|NEW\\.)?((?:`[^`]*`)+)");
 
     private CaptureSql() {}
 
@@ -43,6 +45,15 @@ final class CaptureSql {
         return QUOTED_NAME
                 .matcher(text)
                 .replaceAll(name -> name.group().equals(qualifier) ? "" : Matcher.quoteReplacement(name.group()));
+    }
+
+    /** The columns that a trigger reads from its own row, in quotes. */
+    static Stream<String> rowColumns(String text) {
+        return NAME_IN_ROW
+                .matcher(text)
+                .results()
+                .filter(name -> name.group(1) != null)
+                .map(name -> name.group(2));
     }
 
     /** A handler's statement, for a placeholder two spaces into its line. */

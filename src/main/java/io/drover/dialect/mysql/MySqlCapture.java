@@ -67,6 +67,21 @@ final class MySqlCapture extends Capture {
         return new CaptureChecks(source, syntax, flavor).of(shadow, unseen);
     }
 
+    /** Writes pass, but a dump has the trigger's text, and its restore fails on a column that is gone (error 1054). */
+    @Override
+    public boolean isInvalid(Sql.Source source, Trigger trigger) throws SQLException {
+        String query = fill(
+                "columns",
+                Map.of(
+                        "schema", syntax.string(trigger.table().schema()),
+                        "tables", syntax.string(trigger.table().name())));
+        Set<String> present = source.query(query).stream()
+                .map(row -> Names.lower(syntax.quote(row.text("column_name"))))
+                .collect(Collectors.toSet());
+        return !present.isEmpty()
+                && !CaptureSql.rowColumns(trigger.body()).map(Names::lower).allMatch(present::contains);
+    }
+
     @Override
     public Column widest(Column column, String name) {
         return wide.column(column, name);
