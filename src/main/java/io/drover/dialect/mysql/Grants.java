@@ -1,19 +1,36 @@
 package io.drover.dialect.mysql;
 
 import io.drover.dialect.Sql;
+import io.drover.model.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A session's grants, with those of its roles, for the privileges that no harmless statement can try. */
-record Grants(List<Grant> grants, boolean hasRoles) {
+/**
+ * What SHOW GRANTS prints, for the privileges that no harmless statement can try.
+ *
+ * @param roles as SQL names them; one element may list several
+ */
+record Grants(List<Grant> grants, List<String> roles) {
+    private static final Pattern ROLES = Pattern.compile("GRANT ((?:`[^`]*+`[@,]?)++) TO ");
     private static final Pattern STATEMENT =
-            Pattern.compile("(GRANT|REVOKE) (.*?) ON (?:\\*|`((?:[^`]|``)++)`)\\.(\\*|`)");
+            Pattern.compile("(GRANT|REVOKE) (.*?) ON (?:\\*|`((?:[^`]|``)++)`)\\.(?:\\*|`((?:[^`]|``)++)`)");
 
-    /** @param database a pattern as for LIKE, or empty for all databases */
-    record Grant(boolean revoked, List<String> privileges, String database, boolean onOneTable) {
+    /**
+     * @param database a pattern as for LIKE, or empty for all databases
+     * @param table empty for all tables
+     */
+    record Grant(boolean revoked, List<String> privileges, String database, String table) {
+        boolean onOneTable() {
+            return !table.isEmpty();
+        }
+
+        boolean namesForColumns(String privilege) {
+            return privileges.stream().anyMatch(it -> it.startsWith(privilege + " ("));
+        }
+
         boolean names(String privilege) {
             return privileges.contains(privilege) || privileges.contains("ALL PRIVILEGES");
         }
@@ -34,8 +51,18 @@ record Grants(List<Grant> grants, boolean hasRoles) {
         }
     }
 
+    /** The session's, with those of its roles. */
     static Grants of(Sql.Source source) throws SQLException {
-        return parse(source.query("SHOW GRANTS").stream()
+        return shownBy(source, "SHOW GRANTS");
+    }
+
+    /** @param account as SQL names it */
+    static Grants of(Sql.Source source, String account) throws SQLException {
+        return shownBy(source, "SHOW GRANTS FOR " + account);
+    }
+
+    private static Grants shownBy(Sql.Source source, String query) throws SQLException {
+        return parse(source.query(query).stream()
                 .flatMap(row -> row.values().keySet().stream().map(row::text))
                 .toList());
     }
@@ -48,10 +75,18 @@ record Grants(List<Grant> grants, boolean hasRoles) {
                         .map(parts -> new Grant(
                                 parts.group(1).equals("REVOKE"),
                                 List.of(parts.group(2).split(", ?", -1)),
-                                parts.group(3) == null ? "" : parts.group(3).replace("``", "`"),
-                                parts.group(4).equals("`")))
+                                nameIn(parts, 3),
+                                nameIn(parts, 4)))
                         .toList(),
-                statements.stream().anyMatch(statement -> statement.startsWith("GRANT `")));
+                statements.stream()
+                        .map(ROLES::matcher)
+                        .filter(Matcher::lookingAt)
+                        .map(parts -> parts.group(1))
+                        .toList());
+    }
+
+    private static String nameIn(MatchResult parts, int group) {
+        return parts.group(group) == null ? "" : parts.group(group).replace("``", "`");
     }
 
     boolean hasGlobal(String privilege) {
@@ -72,9 +107,18 @@ record Grants(List<Grant> grants, boolean hasRoles) {
                 .toList();
         boolean isRevoked = matching.stream().anyMatch(grant -> grant.revoked() && grant.names(privilege));
         return (hasGlobal(privilege) && !isRevoked)
-                || (hasRoles && given.stream().anyMatch(grant -> grant.names(privilege)))
+                || (!roles.isEmpty() && given.stream().anyMatch(grant -> grant.names(privilege)))
                 || (!given.isEmpty()
                         && (exact.isEmpty() ? given : exact).stream().allMatch(it -> it.names(privilege)));
+    }
+
+    /** A grant on some of its columns counts too. */
+    boolean hasOnTable(String privilege, TableName table) {
+        return hasOnDatabase(privilege, table.schema())
+                || grants.stream()
+                        .filter(grant -> grant.database().equals(table.schema())
+                                && grant.table().equalsIgnoreCase(table.name()))
+                        .anyMatch(grant -> grant.names(privilege) || grant.namesForColumns(privilege));
     }
 
     boolean hasAnyOnATable(String database) {

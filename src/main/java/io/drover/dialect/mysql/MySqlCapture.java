@@ -67,6 +67,11 @@ final class MySqlCapture extends Capture {
         return new CaptureChecks(source, syntax, flavor).of(shadow, unseen);
     }
 
+    @Override
+    public Map<TableName, String> deniedTriggers(Sql.Source source, List<Shadow> shadows) throws SQLException {
+        return new DefinerChecks(source, syntax, flavor).denied(shadows);
+    }
+
     /** Writes pass, but a dump has the trigger's text, and its restore fails on a column that is gone (error 1054). */
     @Override
     public boolean isInvalid(Sql.Source source, Trigger trigger) throws SQLException {

@@ -129,6 +129,11 @@ SELECT event_object_table AS table_name, trigger_name, action_statement, CONCAT(
 FROM information_schema.triggers
 WHERE event_object_schema = :schema
 
+-- name: definers
+SELECT event_object_table AS table_name, definer, action_statement
+FROM information_schema.triggers
+WHERE event_object_schema = :schema AND trigger_name LIKE 'drover%' AND action_timing = 'AFTER'
+
 -- name: gap_tables
 SELECT table_name, UNIX_TIMESTAMP(create_time) AS created
 FROM information_schema.tables

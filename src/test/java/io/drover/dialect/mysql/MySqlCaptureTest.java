@@ -9,6 +9,7 @@ import io.drover.dialect.Row;
 import io.drover.dialect.Server;
 import io.drover.dialect.Shadow;
 import io.drover.dialect.Sql;
+import io.drover.dialect.Trigger;
 import io.drover.model.Column;
 import io.drover.model.Table;
 import io.drover.model.TableName;
@@ -139,6 +140,44 @@ class MySqlCaptureTest {
                     .anyMatch(it -> it.blocking() && it.message().contains("log_bin_trust_function_creators"));
         } finally {
             app.execute("DROP USER " + user);
+        }
+    }
+
+    @Test
+    void aDefinerThatMayNotInsertIsFoundByItselfAndByAnAdmin() throws SQLException {
+        String user = "'" + app.name() + "'@'%'";
+        String role = app.name() + "_r";
+        app.execute("CREATE TABLE t (id int PRIMARY KEY)", "CREATE USER " + user, "CREATE ROLE " + role);
+        try {
+            app.execute("GRANT SELECT, INSERT, TRIGGER ON * TO " + user, "GRANT INSERT ON * TO " + role);
+            List<Shadow> shadows = List.of(Triggers.install(db, "t", false, "id"));
+            for (Trigger.Design design : Triggers.designs(db, shadows.get(0))) {
+                app.execute("DROP TRIGGER " + design.name());
+                design.create().forEach(sql -> app.execute(sql.replaceFirst("^CREATE", "CREATE DEFINER = " + user)));
+            }
+            try (Connection own = DriverManager.getConnection(app.url().replaceFirst("\\?.*", ""), app.name(), "")) {
+                assertThat(capture.deniedTriggers(Sql.on(own), shadows)).isEmpty();
+                app.execute("REVOKE INSERT ON * FROM " + user);
+                assertThat(capture.deniedTriggers(Sql.on(own), shadows))
+                        .isEqualTo(capture.deniedTriggers(Sql.on(db.session), shadows))
+                        .extractingByKey(db.name("t"))
+                        .asString()
+                        .contains("`cdc_t` TO " + user, "_gaps` TO " + user);
+
+                // Only MySQL gives a trigger its definer's role.
+                app.execute(
+                        "GRANT " + role + " TO " + user,
+                        "SET DEFAULT ROLE " + role + (db.isMariaDb() ? " FOR " : " TO ") + user,
+                        "INSERT INTO t VALUES (1)");
+                assertThat(app.rows("SELECT id FROM cdc_t")).hasSize(db.isMariaDb() ? 0 : 1);
+                assertThat(capture.deniedTriggers(Sql.on(own), shadows)).hasSize(db.isMariaDb() ? 1 : 0);
+
+                String gaps = app.row("SHOW TABLES LIKE '%gaps'");
+                app.execute("GRANT INSERT ON cdc_t TO " + user, "GRANT INSERT ON " + gaps + " TO " + user);
+                assertThat(capture.deniedTriggers(Sql.on(own), shadows)).isEmpty();
+            }
+        } finally {
+            app.execute("DROP USER " + user, "DROP ROLE " + role);
         }
     }
 
