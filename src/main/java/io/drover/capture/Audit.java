@@ -299,7 +299,7 @@ public final class Audit {
         }
     }
 
-    /** A stopped table's triggers are not renewed, so one that fails the application's writes would go on doing so. */
+    /** A stopped table's triggers are not renewed, so one that harms the application would go on doing so. */
     private void dropFailingTriggers() throws SQLException {
         for (Chosen table : List.copyOf(broken.keySet())) {
             List<String> drops = new ArrayList<>();

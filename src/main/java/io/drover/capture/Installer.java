@@ -91,6 +91,7 @@ public final class Installer {
         }
         if (plans.values().stream().anyMatch(plan -> !plan.statements().isEmpty())) {
             work.run(new Registry(source).sharing());
+            capture.installNotes().forEach(work.report()::note);
         }
     }
 

@@ -102,6 +102,11 @@ public abstract class Capture {
         return List.of();
     }
 
+    /** What the owner of a database should know about having triggers. An install says it once. */
+    public List<String> installNotes() {
+        return List.of();
+    }
+
     /** What has since been added to the application, and is broken by the triggers on these tables. */
     public List<Hazard> newHazards(Sql.Source source, List<TableName> tables) throws SQLException {
         return List.of();
