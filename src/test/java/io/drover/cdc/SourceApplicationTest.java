@@ -138,7 +138,8 @@ class SourceApplicationTest {
             site.source.execute(
                     "CREATE TABLE child (id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE)",
                     "INSERT INTO child VALUES (7, 1)");
-            site.cdc("install").expect(0);
+            assertThat(site.cdc("install").expect(0).out().contains("remove the DEFINER clauses"))
+                    .isEqualTo(server.isMySqlFamily());
             Path dump = Clients.dump(site.source, dir.resolve("dump.sql"));
             site.cdc("uninstall").expect(0);
 

@@ -87,6 +87,14 @@ final class MySqlCapture extends Capture {
                 && !CaptureSql.rowColumns(trigger.body()).map(Names::lower).allMatch(present::contains);
     }
 
+    /** The server gives every trigger a definer, and a dump names it. */
+    @Override
+    public List<String> installNotes() {
+        return List.of("The triggers belong to the login that installs them, so a dump of this database restores only"
+                + " with that login or an administrator's (error 1227). If the application restores its own dumps,"
+                + " install with its login, or remove the DEFINER clauses from the dump.");
+    }
+
     @Override
     public Column widest(Column column, String name) {
         return wide.column(column, name);
