@@ -151,6 +151,21 @@ class PublicationTest extends EndToEnd {
         assertThat(Inspect.tables(target)).containsExactly("child", "parent");
     }
 
+    @Test
+    void theOptionsOfAMySqlTableSurvive() {
+        open(TestServer.MARIADB);
+        source.execute("CREATE TABLE packed (id int PRIMARY KEY)", "INSERT INTO packed VALUES (1)");
+        copy().expect(0);
+        target.execute("ALTER TABLE packed ROW_FORMAT=COMPRESSED KEY_BLOCK_SIZE=4 STATS_PERSISTENT=0");
+        String definition = target.row("SHOW CREATE TABLE packed");
+        source.execute("INSERT INTO packed VALUES (2)");
+
+        copy().expect(0);
+
+        assertThat(Inspect.rows(target, "packed")).containsExactly("1", "2");
+        assertThat(target.row("SHOW CREATE TABLE packed")).isEqualTo(definition);
+    }
+
     @OnBothTargets
     void whatAUserAddedToATableSurvives(TestServer server) {
         open(server);

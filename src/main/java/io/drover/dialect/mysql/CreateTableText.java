@@ -10,8 +10,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * What SHOW CREATE TABLE prints, as rows of the catalog's queries. MariaDB's {@code information_schema} hides a foreign
@@ -32,6 +35,12 @@ record CreateTableText(String table, String text) {
             "^  CONSTRAINT " + NAME + " FOREIGN KEY .*\\)"
                     + "(?: ON DELETE (?<onDelete>[A-Z ]+?))?(?: ON UPDATE (?<onUpdate>[A-Z ]+))?,?$",
             Pattern.MULTILINE | Pattern.UNIX_LINES);
+
+    private static final Pattern OPTION = Pattern.compile("(?:`[^`]*+`|'[^']*+'|[^`'\\s])++");
+
+    /** The marks of a versioned comment, and the options that a copy takes from its source. */
+    private static final Pattern NO_STORAGE_OPTION =
+            Pattern.compile("/\\*!\\d+|\\*/|DEFAULT|(?:AUTO_INCREMENT|COMMENT)=.*", Pattern.DOTALL);
 
     /** Empty if the login has privileges only on columns of the table. */
     static Optional<CreateTableText> read(Sql.Source source, Syntax syntax, TableName table) throws SQLException {
@@ -73,6 +82,19 @@ record CreateTableText(String table, String text) {
                     "update_rule", ruleIn(line, "onUpdate"))));
         }
         return actions;
+    }
+
+    /** The words after the list of elements, such as {@code KEY_BLOCK_SIZE=4}. */
+    Set<String> options() {
+        return optionsIn(text.substring(text.lastIndexOf("\n)") + 2));
+    }
+
+    static Set<String> optionsIn(String clauses) {
+        return OPTION.matcher(clauses)
+                .results()
+                .map(MatchResult::group)
+                .filter(word -> !NO_STORAGE_OPTION.matcher(word).matches())
+                .collect(Collectors.toSet());
     }
 
     private static String nameIn(Matcher line) {

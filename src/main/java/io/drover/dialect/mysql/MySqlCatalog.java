@@ -39,6 +39,7 @@ import java.util.stream.Collectors;
 /** Reads {@code information_schema}, and completes the rows that one of its views cannot give. */
 final class MySqlCatalog extends Catalog {
     private static final String CONDITION = "check_condition";
+    private static final String ENCRYPTED = "ENCRYPTION='Y'";
     private static final Pattern NEXT_VALUE = Pattern.compile("nextval\\((`(?:[^`]|``)+`\\.`(?:[^`]|``)+`)\\)");
     private static final Pattern COMPUTED = Pattern.compile("(VIRTUAL|STORED) GENERATED");
 
@@ -120,6 +121,28 @@ final class MySqlCatalog extends Catalog {
         return table.extras().contains(HIDDEN_CONSTRAINTS)
                 ? Optional.of("its checks and foreign keys: GRANT SELECT ON " + syntax.quote(table.name()))
                 : Optional.empty();
+    }
+
+    /** Only SHOW CREATE TABLE has all of a table's options. */
+    @Override
+    public boolean hasOwnSettings(Sql.Source source, TableName table) throws SQLException {
+        Optional<Set<String>> options =
+                CreateTableText.read(source, syntax, table).map(CreateTableText::options);
+        if (options.isEmpty()) {
+            return true;
+        }
+        Set<String> ofNewTable =
+                new HashSet<>(CreateTableText.optionsIn(new MySqlDdl(syntax, flavor).storageOptions()));
+        if (options.get().contains(ENCRYPTED) && isEncryptedByDefault(source, table.schema())) {
+            ofNewTable.add(ENCRYPTED);
+        }
+        return !options.get().equals(ofNewTable);
+    }
+
+    private boolean isEncryptedByDefault(Sql.Source source, String schema) throws SQLException {
+        return !flavor.isMariaDb()
+                && !flavor.isMySqlBefore(8_00_16)
+                && view(source, "default_encryption", schema, List.of()).get(0).flag("default_encryption");
     }
 
     @Override

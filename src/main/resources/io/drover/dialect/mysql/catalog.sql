@@ -101,6 +101,9 @@ FROM information_schema.tables
 WHERE table_schema = :schema AND table_name IN (:tables)
   AND (create_options LIKE '%partitioned%' OR table_type = 'SYSTEM VERSIONED' OR engine <> 'InnoDB')
 
+-- name: default_encryption
+SELECT default_encryption FROM information_schema.schemata WHERE schema_name = :schema
+
 -- name: column_options
 SELECT table_name, CONCAT(CONCAT_WS(' ',
     IF(column_default LIKE 'nextval(%', CONCAT('DEFAULT ', column_default), NULL),

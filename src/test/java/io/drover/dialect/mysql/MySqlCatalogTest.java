@@ -206,4 +206,20 @@ class MySqlCatalogTest {
             assertThat(db.scratch.row("SELECT NEXTVAL(s), NEXTVAL(s)")).isEqualTo("-5|-7");
         }
     }
+
+    @Test
+    void onlyOptionsThatANewTableWouldLackAreATablesOwn() throws SQLException {
+        try (Fixture db = new Fixture(Route.BULK)) {
+            String usual =
+                    ((MySqlDdl) db.dialect.ddl()).storageOptions() + " AUTO_INCREMENT=7 COMMENT 'it''s a\\n) b\\\\'";
+            for (String options : List.of("", "STATS_PERSISTENT=0", "ROW_FORMAT=COMPACT", "COLLATE=utf8mb4_bin")) {
+                db.scratch.execute(
+                        "CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY)" + usual, "ALTER TABLE t " + options);
+                assertThat(db.dialect.catalog().hasOwnSettings(Sql.on(db.session), db.name("t")))
+                        .as(options)
+                        .isEqualTo(!options.isEmpty());
+                db.scratch.execute("DROP TABLE t");
+            }
+        }
+    }
 }
