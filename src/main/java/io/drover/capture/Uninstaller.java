@@ -9,6 +9,7 @@ import io.drover.model.ConfigException;
 import io.drover.model.DroverException;
 import io.drover.model.TableName;
 import io.drover.plan.CaptureTables;
+import io.drover.state.Registration;
 import io.drover.state.Registry;
 import io.drover.state.Schedule;
 import io.drover.state.StateRemoval;
@@ -18,6 +19,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -58,7 +60,8 @@ public final class Uninstaller {
         if (!work.isDryRun()) {
             expectNoTriggers(leaving);
         }
-        Set<TableName> registered = registry.read().keySet();
+        Map<TableName, Registration> registrations = registry.read();
+        Set<TableName> registered = registrations.keySet();
         List<TableName> tables = leaving.stream().map(Footprint::table).toList();
         Map<TableName, List<Schedule.Entry>> entries =
                 schedule.read(tables.stream().filter(registered::contains).toList());
@@ -71,6 +74,9 @@ public final class Uninstaller {
                 List<String> statements = new ArrayList<>(StateRemoval.of(source, own));
                 statements.addAll(it.tableRemoval());
                 statements.addAll(registered.contains(it.table()) ? registry.deletion(it.table()) : List.of());
+                if (entries.containsKey(it.table()) && !tables.containsAll(registered)) {
+                    statements.add(schedule.uninstallMark(Objects.requireNonNull(registrations.get(it.table()))));
+                }
                 it.note().ifPresent(work.reportOf(it.table())::note);
                 if (!statements.isEmpty()) {
                     work.carryOut(it.table(), statements);

@@ -81,7 +81,7 @@ final class CutoverSequences {
         return sources;
     }
 
-    /** Each that is missing, or no longer shared, is a problem in the report. */
+    /** Each that a column needs and lacks, or that is no longer shared, is a problem in the report. */
     void advanceAndCheck() throws SQLException {
         var steps = Sequences.steps(target, toAdvance);
         target.get(connection -> steps.run(target, connection, false)).forEach(job.report()::problem);
@@ -146,8 +146,8 @@ final class CutoverSequences {
                         : "next value " + sequence.withinBounds().counter().next())
                 + ")";
         List<Heir> heirs = heirsOf(name);
-        if (!heirs.isEmpty() && heirs.stream().allMatch(Heir::hasCounter)) {
-            job.report().note(what + ". Its columns have counters there, so only a call by its name will fail.");
+        if (heirs.stream().allMatch(Heir::hasCounter)) {
+            job.report().note(what + ". No column needs it there, but a call by its name will fail.");
         } else if (target.dialect().ddl().hasSequences()) {
             job.report()
                     .problem(what + ": create it there as " + target.display(counterpartOf(name))

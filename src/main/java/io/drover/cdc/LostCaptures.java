@@ -15,6 +15,7 @@ import io.drover.plan.Share;
 import io.drover.state.LiveTables;
 import io.drover.state.Memos;
 import io.drover.state.Registry;
+import io.drover.state.Schedule;
 import io.drover.state.TableSources;
 import io.drover.state.TableState;
 import io.drover.state.TableStates;
@@ -31,13 +32,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the tables that a job has followed, and that its source no longer captures. An uninstall leaves nothing in the
- * source, so there it looks like a restore of an older backup. Only the consumers' databases can tell the two apart.
+ * Finds the tables that a job has followed, and that its source no longer captures. An uninstall of all tables leaves
+ * nothing in the source, so there it looks like a restore. Only the consumers' databases can tell the two apart.
  */
 public final class LostCaptures {
     static final String CAUSE = "It was being followed, and the source has lost its capture, as after a restore:"
-            + " run \"drover cdc install\" again. If that was on purpose, run \"drover cdc uninstall\" with the job's"
-            + " name, or with --from and --to.";
+            + " run \"drover cdc install\" again. If that was on purpose, run \"drover cdc uninstall\" for it once more,"
+            + " with --from, --to and --tables.";
 
     private static final Logger LOG = LoggerFactory.getLogger(LostCaptures.class);
     private static final String UNINSTALLED = "cdc-uninstalled";
@@ -68,9 +69,14 @@ public final class LostCaptures {
 
     /** Without those that were uninstalled or cut over. A database that does not answer is left out. */
     List<Lost> find() {
+        return find(homes());
+    }
+
+    /** The same, by what some of the consumers' databases record. */
+    List<Lost> find(List<Endpoint> homes) {
         List<Lost> all = new ArrayList<>();
         List<TableName> cutOver = new ArrayList<>();
-        for (Endpoint endpoint : homes()) {
+        for (Endpoint endpoint : homes) {
             try {
                 Database home = context.database(endpoint);
                 TableStates states = TableStates.read(home);
@@ -137,7 +143,13 @@ public final class LostCaptures {
                         .ifPresent(lost::add);
             }
         });
-        return lost;
+        List<Lost> unmarked = new ArrayList<>();
+        for (Lost it : lost) {
+            if (captured.isEmpty() || !new Schedule(source).wasUninstalled(it.table(), it.token())) {
+                unmarked.add(it);
+            }
+        }
+        return unmarked;
     }
 
     /** Empty if it is another database's. The job's name finds a source that was restored under another name or URL. */

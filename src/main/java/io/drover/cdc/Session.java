@@ -6,6 +6,7 @@ import io.drover.apply.Preflight;
 import io.drover.apply.TableReport;
 import io.drover.capture.Audit;
 import io.drover.capture.Captured;
+import io.drover.capture.Chosen;
 import io.drover.dialect.Failures;
 import io.drover.dialect.Server;
 import io.drover.model.DroverException;
@@ -72,6 +73,7 @@ final class Session implements AutoCloseable {
         }
         Audit audit = vigil.begin();
         audit.reportUncaptured(job);
+        failLostCaptures(audit);
         if (!audit.broken().isEmpty()) {
             Seats seats = new Seats(this);
             for (var table : audit.broken().entrySet()) {
@@ -89,6 +91,24 @@ final class Session implements AutoCloseable {
             handMadeSchedule = HandMadeSchedule.find(job).orElse(null);
         }
         settle(true);
+    }
+
+    /** A wildcard leaves out a table that is not captured, which must not pass for one that it has followed. */
+    private void failLostCaptures(Audit audit) throws SQLException {
+        Set<TableName> leftOut = audit.uncaptured().stream()
+                .filter(table -> !table.isNamed())
+                .map(Chosen::table)
+                .collect(Collectors.toSet());
+        if (!leftOut.isEmpty()) {
+            new LostCaptures(context, job.job())
+                    .find(List.of(audience.home())).stream()
+                            .map(LostCaptures.Lost::table)
+                            .filter(leftOut::contains)
+                            .distinct()
+                            .forEach(table -> job.report()
+                                    .table(job.source().display(table), "", 0)
+                                    .fail(LostCaptures.CAUSE));
+        }
     }
 
     JobRun job() {

@@ -107,6 +107,7 @@ public record StoredJob(
             JobRecord.Table entry, Optional<StatusSnapshot.Table> stored, @Nullable Instant failedAt) {
         Instant loadedAt = stored.flatMap(StatusSnapshot.Table::inStep)
                 .filter(inStep -> inStep.specDigest().equals(entry.specDigest()))
+                .filter(inStep -> inStep.isRecorded() || entry.inStepAt() == null)
                 .map(StatusMemos.InStep::time)
                 .orElse(null);
         boolean isRepaired = entry.hasFailed() && isAfter(loadedAt, failedAt);

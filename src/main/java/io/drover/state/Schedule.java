@@ -20,10 +20,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How far each consumer of each captured table has come: the rows of {@code drover_schedule}, in the source. */
 public final class Schedule {
     private static final int IDS_PER_LIST = 1_000;
+    private static final String UNINSTALLED = "UNINSTALLED";
 
     /** What a consumer needs besides the changes after its position. */
     public enum Stage {
@@ -181,6 +183,30 @@ public final class Schedule {
 
     public String deletion(Entry entry) {
         return "DELETE FROM drover_schedule WHERE entry_id = '" + idOf(entry) + "'";
+    }
+
+    /**
+     * Records an uninstall in a source that keeps other captured tables, so that it is not taken for a restore. The row
+     * is under no table's id, so it is no entry.
+     */
+    public String uninstallMark(Registration table) {
+        String id = markOf(table.table(), table.token());
+        return "INSERT INTO drover_schedule (entry_id, table_id, table_name, stage) VALUES ("
+                + Stream.of(id, id, source.display(table.table()), UNINSTALLED)
+                        .map(source.syntax()::string)
+                        .collect(Collectors.joining(", "))
+                + ")";
+    }
+
+    /** Whether the installation with this token has that mark. The source must have the table. */
+    public boolean wasUninstalled(TableName table, String token) throws SQLException {
+        String sql = "SELECT stage FROM drover_schedule WHERE entry_id = ?";
+        return !source.get(connection -> Sql.query(connection, sql, markOf(table, token)))
+                .isEmpty();
+    }
+
+    private String markOf(TableName table, String token) {
+        return Names.digest(UNINSTALLED + Registry.idOf(source, table) + token, 16);
     }
 
     private String idOf(Entry entry) {

@@ -249,7 +249,7 @@ class StoredStatusTest extends EndToEnd {
         assertThat(jobInStatus(1).get("failure").text()).contains("item: Its trigger", "was dropped");
     }
 
-    /** An uninstall that knows nothing of the job leaves the source as a backup from before the install would. */
+    /** Without its mark, an uninstall that knows nothing of the job leaves the source as an older backup would. */
     @Test
     void aLostCaptureIsAFailureUntilItIsUninstalledOnPurpose() throws Exception {
         open(TestServer.POSTGRES);
@@ -262,6 +262,9 @@ class StoredStatusTest extends EndToEnd {
 
         Drover.run("cdc", "uninstall", "--from", source.url(), "--tables", "item")
                 .expect(0);
+        drover("cdc", "drain").expect(0);
+        source.execute("DELETE FROM drover_schedule WHERE stage = 'UNINSTALLED'");
+        assertThat(drover("cdc", "drain").expect(1).out()).contains("has lost its capture");
         try (Running service = new Running(dir)) {
             service.await("main", job -> job.isFailing() && job.state() == JobStatus.State.FOLLOWING);
             assertThat(service.status("main").tables().get(0).problem()).contains("has lost its capture");
@@ -270,8 +273,9 @@ class StoredStatusTest extends EndToEnd {
         assertThat(cdcState(1)).isEqualTo("failed");
         assertThat(jobInStatus(1).get("state").text()).isEqualTo("failed");
 
-        Drover.run("cdc", "uninstall", "--from", source.url()).expect(0);
         drover("cdc", "uninstall", "--from", source.url(), "--tables", "item").expect(0);
+        drover("cdc", "drain").expect(0);
+        Drover.run("cdc", "uninstall", "--from", source.url()).expect(0);
         assertThat(cdcState(1)).isEqualTo("not installed");
         assertThat(jobInStatus(1).get("failure").text()).startsWith("other: It was being followed");
         drover("cdc", "uninstall", "main").expect(0);

@@ -199,7 +199,7 @@ class CutoverTest {
 
     @ParameterizedTest
     @CsvSource({"POSTGRES, MARIADB", "MARIADB, POSTGRES", "H2, H2"})
-    void aSequenceThatIsMissingOrNoLongerSharedIsNotSafe(TestServer from, TestServer to) {
+    void aMissingSequenceIsNamedAndOneThatIsNoLongerSharedIsNotSafe(TestServer from, TestServer to) {
         try (Site site = new Site(from, to)) {
             for (String sequence : List.of("ticket", "unwanted", "common", "own", "foreign_ids")) {
                 site.source.execute("CREATE SEQUENCE " + sequence + " START WITH 42");
@@ -212,9 +212,9 @@ class CutoverTest {
             assertThat(Site.lower(
                             site.cdc("cutover", "--tables", "a,b,c").expect(3).out()))
                     .contains(
-                            "lacks the sequence ticket (next value 42): create it",
+                            "lacks the sequence ticket (next value 42). no column needs it",
                             "lacks the sequence unwanted",
-                            "lacks the sequence own (next value 42). its columns have counters",
+                            "lacks the sequence own (next value 42). no column needs it",
                             "common is shared by a.id, b.id",
                             Site.lower(UNSAFE))
                     .doesNotContain("foreign_ids");
@@ -225,7 +225,10 @@ class CutoverTest {
                         "ALTER TABLE " + table + (to.isMySqlFamily() ? " MODIFY id int" : " ALTER id DROP IDENTITY"),
                         "ALTER TABLE " + table + " ALTER id SET DEFAULT " + next(to, "common"));
             }
-            site.cdc("cutover", "--tables", "a,b,c", "--exclude", "unwanted").expect(0);
+            assertThat(Site.lower(
+                            site.cdc("cutover", "--tables", "a,b,c").expect(0).out()))
+                    .contains("lacks the sequence unwanted")
+                    .doesNotContain("ticket");
             assertThat(site.target.row("SELECT " + next(to, "ticket"))).isEqualTo("42");
             assertThat(Long.parseLong(site.target.row("SELECT " + next(to, "common"))))
                     .isGreaterThanOrEqualTo(42);
