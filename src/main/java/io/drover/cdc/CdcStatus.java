@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
  * @param backlog committed shadow rows that it has not acknowledged
  * @param lag the age of the oldest of them
  * @param problem why it has stopped, and what to do; empty if it has not
- * @param isEscaping whether the problem is that the table's changes cannot be captured
+ * @param isCaptureBroken whether the problem is that the table's changes cannot be captured
  */
 public record CdcStatus(
         String table,
@@ -42,20 +42,7 @@ public record CdcStatus(
         long rejects,
         String syncedAt,
         String problem,
-        boolean isEscaping) {
-
-    /** Of a table whose capture is not at fault. */
-    CdcStatus(
-            String table,
-            String consumer,
-            String state,
-            long backlog,
-            Duration lag,
-            long rejects,
-            String syncedAt,
-            String problem) {
-        this(table, consumer, state, backlog, lag, rejects, syncedAt, problem, false);
-    }
+        boolean isCaptureBroken) {
 
     private static final String FAILED = "failed";
     private static final String IDLE = "idle";
@@ -71,7 +58,7 @@ public record CdcStatus(
         for (LostCaptures.Lost lost : new LostCaptures(context, job).find()) {
             String name = source.display(lost.table());
             all.removeIf(it -> it.table().equals(name) && it.consumer().isEmpty());
-            all.add(escaping(name, lost.attachment().consumer(), 0, "", LostCaptures.CAUSE));
+            all.add(captureBroken(name, lost.attachment().consumer(), 0, "", LostCaptures.CAUSE));
         }
         all.sort(Comparator.comparing(CdcStatus::table));
         return all;
@@ -91,9 +78,9 @@ public record CdcStatus(
         audit.broken().forEach((table, cause) -> {
             String name = source.display(table.table());
             List<Schedule.Entry> consumers = entries.getOrDefault(table.table(), List.of());
-            consumers.forEach(it -> all.add(escaping(name, it.consumer(), it.rejects(), it.syncedAt(), cause)));
+            consumers.forEach(it -> all.add(captureBroken(name, it.consumer(), it.rejects(), it.syncedAt(), cause)));
             if (consumers.isEmpty()) {
-                all.add(escaping(name, "", 0, "", cause));
+                all.add(captureBroken(name, "", 0, "", cause));
             }
         });
         audit.uncaptured().forEach(it -> all.add(withoutConsumer(source.display(it.table()), "not installed", "")));
@@ -119,18 +106,18 @@ public record CdcStatus(
     /** Why a job fails whose changes cannot all be captured; empty if they can. */
     public static String captureFailure(List<CdcStatus> statuses) {
         return statuses.stream()
-                .filter(CdcStatus::isEscaping)
+                .filter(CdcStatus::isCaptureBroken)
                 .map(it -> it.table() + ": " + it.problem())
                 .findFirst()
                 .orElse("");
     }
 
-    private static CdcStatus escaping(String table, String consumer, long rejects, String syncedAt, String cause) {
+    private static CdcStatus captureBroken(String table, String consumer, long rejects, String syncedAt, String cause) {
         return new CdcStatus(table, consumer, FAILED, 0, Duration.ZERO, rejects, syncedAt, cause, true);
     }
 
     private static CdcStatus withoutConsumer(String table, String state, String problem) {
-        return new CdcStatus(table, "", state, 0, Duration.ZERO, 0, "", problem);
+        return new CdcStatus(table, "", state, 0, Duration.ZERO, 0, "", problem, false);
     }
 
     private record Place(ShadowTable shadow, Schedule.Entry entry) {}
@@ -169,7 +156,8 @@ public record CdcStatus(
                     backlog.age(),
                     entry.rejects(),
                     entry.syncedAt(),
-                    entry.failure()));
+                    entry.failure(),
+                    false));
         }
         return all;
     }

@@ -197,7 +197,8 @@ final class TopicJob {
                 left == 0 ? Duration.ZERO : poll.age(topic),
                 0,
                 "",
-                feed.problem());
+                feed.problem(),
+                false);
     }
 
     private Run begin(Database target, JobReport report) throws SQLException {

@@ -121,7 +121,7 @@ public abstract class Catalog {
         return uses;
     }
 
-    /** The default in a row of the {@code columns} query, as the server prints it. */
+    /** A column's default in its row of the catalog, as the server prints it. */
     protected String defaultSql(Row column) {
         return column.text("default_sql");
     }

@@ -76,7 +76,7 @@ final class JobGauge {
 
     /** A follower leaves out a table that has lost its capture, and goes on with the others in a new session. */
     private boolean mayHaveLostCapture() {
-        return !chronicle.reports().equals(countedSessions) || backlogs.stream().anyMatch(CdcStatus::isEscaping);
+        return !chronicle.reports().equals(countedSessions) || backlogs.stream().anyMatch(CdcStatus::isCaptureBroken);
     }
 
     void storeFollowers() {

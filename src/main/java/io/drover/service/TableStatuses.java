@@ -124,7 +124,7 @@ final class TableStatuses {
             List<CdcStatus> counts,
             long rejects) {
         boolean hasFailed = reports.stream().anyMatch(table -> table.outcome() == TableReport.Outcome.FAILED)
-                || counts.stream().anyMatch(it -> reports.isEmpty() ? it.hasFailed() : it.isEscaping());
+                || counts.stream().anyMatch(it -> reports.isEmpty() ? it.hasFailed() : it.isCaptureBroken());
         boolean isCopied = isOpen || (reports.isEmpty() && counts.stream().allMatch(CdcStatus::isCopied));
         return new JobStatus.Table(
                 source,
@@ -148,7 +148,7 @@ final class TableStatuses {
                                 : Stream.concat(
                                         reports.stream().flatMap(table -> table.problems().stream()),
                                         counts.stream()
-                                                .filter(CdcStatus::isEscaping)
+                                                .filter(CdcStatus::isCaptureBroken)
                                                 .map(CdcStatus::problem)),
                         " "));
     }
