@@ -26,11 +26,14 @@ record StatementWrites(Database target, List<String> statements) {
     private static final Pattern SCHEMA = Pattern.compile(
             "(?iU)(?<![\\w$-])([\\w$-]+)[\"`\\]]?\\s*\\.|\\b(?:USE\\s|CURRENT_SCHEMA\\s*=)\\s*[\"`\\[]?([\\w$-]+)");
 
-    private static final Pattern CALL =
-            Pattern.compile("(?i)(^|;|\\n|\\*/)\\s*(CALL\\b|BEGIN\\s+(?!(TRAN|TRANSACTION|WORK)\\b)[\\w$.\"]+\\s*[(;])"
+    private static final Pattern CALL = Pattern.compile(
+            "(?i)(^|;|\\n|\\*/)\\s*(CALL\\b|DO\\b[\\w\\s]*'|BEGIN\\s+(?!(TRAN|TRANSACTION|WORK)\\b)[\\w$.\"]+\\s*[(;])"
                     + "|\\bEXEC(UTE)?\\b(?!\\s*,|\\s+(ON|FUNCTION|PROCEDURE)\\b)");
     private static final String DROPS_SCHEMA = "\\bDROP\\s+(SCHEMA|DATABASE|USER)\\b.*";
-    private static final String REMOVES_ROWS = "\\b(DELETE|TRUNCATE|DROP)\\b.*";
+    private static final String REMOVES_ROWS = "\\b(DELETE|TRUNCATE|DROP|MERGE|REPLACE(?!\\s*\\())\\b.*";
+
+    /** MySQL runs what stands in a comment that begins with an exclamation mark. */
+    private static final Pattern STRING_OR_COMMENT = Pattern.compile("(?s)('[^']*+')|--\\s[^\\n]*+|/\\*(?!M?!).*?\\*/");
 
     /** The catalog's words for objects that pass a write on to tables which the statement does not name. */
     private static final Pattern ALIAS = Pattern.compile("(?s)(?:view|foreign table|linked table|synonym) (.+)");
@@ -41,11 +44,17 @@ record StatementWrites(Database target, List<String> statements) {
     /** A chain may empty a table by a statement, before the load that would be refused. */
     void expectNoLiveTable() throws SQLException {
         List<TableName> written = new ArrayList<>();
+        List<TableName> partitioned = new ArrayList<>();
         Map<TableName, String> indirect = new LinkedHashMap<>();
         for (String schema : schemas()) {
             target.tables(schema).stream()
                     .filter(table -> mayWrite(table.name()))
                     .forEach(written::add);
+            target.dialect().catalog().partitions(target::query, schema).forEach((partition, table) -> {
+                if (mayWrite(partition)) {
+                    partitioned.add(table);
+                }
+            });
             for (String object : target.dialect().catalog().others(target::query, schema)) {
                 nameIn(object, ALIAS)
                         .filter(this::mayWrite)
@@ -53,6 +62,7 @@ record StatementWrites(Database target, List<String> statements) {
                         .ifPresent(name -> indirect.put(new TableName(schema, name), "the " + object));
             }
         }
+        written.addAll(partitioned);
         LiveTables live = LiveTables.read(
                 target,
                 Stream.concat(written.stream(), indirect.keySet().stream()).toList());
@@ -60,11 +70,13 @@ record StatementWrites(Database target, List<String> statements) {
             return;
         }
         expectNoneNamed(live, written);
-        boolean isForced = code().anyMatch(Pattern.compile("(?i)\\bCASCADE\\b").asPredicate());
+        partitioned.forEach(live::expectNotLive);
+        boolean isForced = anyMatches("\\bCASCADE\\b");
         Set<TableName> reached = new HashSet<>(written);
         reached.addAll(live.expectNoCascadeFrom(
                 written.stream()
-                        .filter(table -> anyHas(REMOVES_ROWS, table.name()))
+                        .filter(table -> anyHas(REMOVES_ROWS, table.name())
+                                || (partitioned.contains(table) && anyMatches(REMOVES_ROWS)))
                         .toList(),
                 isForced));
         Optional<String> unknown = indirect.values().stream().findFirst();
@@ -111,13 +123,19 @@ record StatementWrites(Database target, List<String> statements) {
         return Optional.of(kinds.matcher(description)).filter(Matcher::matches).map(found -> found.group(1));
     }
 
+    private boolean anyMatches(String regex) {
+        return code().anyMatch(Pattern.compile("(?i)" + regex).asPredicate());
+    }
+
     private boolean mayCall(String routine) {
         return code().anyMatch(statement -> Names.occursIn(routine, statement));
     }
 
-    /** The statements without their strings. */
+    /** The statements without their strings and comments. */
     private Stream<String> code() {
-        return statements.stream().map(statement -> statement.replaceAll("'[^']*+'", "''"));
+        return statements.stream()
+                .map(statement ->
+                        STRING_OR_COMMENT.matcher(statement).replaceAll(found -> found.group(1) == null ? "\n" : "''"));
     }
 
     private Set<String> schemas() {

@@ -80,7 +80,7 @@ record Footprint(
                         ownTriggers(triggers, it.table(), it.shadow()).toList()));
             }
             chosen.stream()
-                    .filter(table -> !triggers.triggersOn(table).isEmpty())
+                    .filter(table -> straysOf(triggers, table).findAny().isPresent())
                     .forEach(table -> shadows.add(CaptureTables.shadowOf(syntax, table)));
             this.survey = Survey.everywhere(
                     source,
@@ -101,14 +101,19 @@ record Footprint(
                 }
             }
             for (TableName table : chosen) {
-                List<Trigger> strays = survey.triggersOn(table).stream()
-                        .filter(accountedFor::add)
-                        .toList();
+                List<Trigger> strays =
+                        straysOf(survey, table).filter(accountedFor::add).toList();
                 if (!strays.isEmpty()) {
                     found.add(footprint(table, CaptureTables.shadowOf(syntax, table), strays, List.of()));
                 }
             }
             return found;
+        }
+
+        /** Those on the table, and those on other tables that write its usual shadow table. */
+        private Stream<Trigger> straysOf(Survey in, TableName table) {
+            return Stream.concat(
+                    in.triggersOn(table).stream(), ownTriggers(in, table, CaptureTables.shadowOf(syntax, table)));
         }
 
         private boolean isChosenByNewName(Registration it, List<Trigger> triggers) {

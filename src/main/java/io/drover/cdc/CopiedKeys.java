@@ -82,7 +82,12 @@ final class CopiedKeys {
             if (isPresent && !isWanted) {
                 keys.set(i, new Copied(key, true));
                 store(state, keys);
-                alter(table, Ddl.Bracket.NONE, ddl.dropForeignKey(key), key, "dropped, as the source has lost it");
+                alter(
+                        table,
+                        Ddl.Bracket.NONE,
+                        ddl.dropForeignKey(key),
+                        key,
+                        "dropped, as the source no longer has a key on these columns");
             } else if (isWanted
                     && keys.get(i).isDropped()
                     && (isPresent

@@ -93,7 +93,7 @@ final class CutoverSequences {
         for (var entry : uses.entrySet()) {
             TableName name = entry.getKey();
             List<Heir> heirs = heirsOf(name);
-            if (entry.getValue().size() > 1 && !heirs.isEmpty() && !isExcluded(name) && !drawOnOneSequence(heirs)) {
+            if (heirs.size() > 1 && !isExcluded(name) && !drawOnOneSequence(heirs)) {
                 job.report()
                         .problem("The sequence " + source.display(name) + " is shared by "
                                 + entry.getValue().stream()

@@ -99,13 +99,17 @@ public final class LostCaptures {
         return all;
     }
 
-    /** Records that those which the other job names too were uninstalled on purpose. */
+    /**
+     * Records that those which the other job names too were uninstalled on purpose. The last uninstall speaks for all,
+     * since it drops the marks of earlier ones.
+     */
     public void recordUninstall(Job uninstalled, JobReport report) {
         for (Endpoint endpoint : homes()) {
             try {
                 Database home = context.database(endpoint);
                 List<Lost> lost = findIn(home, TableStates.read(home)).stream()
-                        .filter(it -> specsOf(uninstalled, it.table()).findAny().isPresent())
+                        .filter(it -> captured.isEmpty()
+                                || specsOf(uninstalled, it.table()).findAny().isPresent())
                         .toList();
                 if (!lost.isEmpty()) {
                     home.transaction(connection -> Updates.together(

@@ -43,6 +43,7 @@ import java.util.stream.Stream;
  * checks        table_name, check_name, check_condition
  * extras        table_name, description: see {@link Table#extras}
  * own_settings  optional; a row if {@link #hasOwnSettings}
+ * partitions    optional; partition_name, schema_name, table_name: see {@link #partitions}
  * others        description: the views, procedures and such of :schema
  * sequences     sequence_name, next_value, step, cached (see {@link Counter}; optional): those that no identity column owns
  * </pre>
@@ -92,6 +93,15 @@ public abstract class Catalog {
         return texts(query(source, "others", schema, List.of()), "description").stream()
                 .filter(other -> !Capture.isOwn(other.replaceFirst("^\\w+ ", "")))
                 .toList();
+    }
+
+    /** The schema's partitions that a statement can name as tables, each with the table that it is a part of. */
+    public Map<String, TableName> partitions(Sql.Source source, String schema) throws SQLException {
+        return (queries.has("partitions") ? query(source, "partitions", schema, List.of()) : List.<Row>of())
+                .stream()
+                        .collect(Collectors.toMap(
+                                row -> row.text("partition_name"),
+                                row -> new TableName(row.text("schema_name"), row.text("table_name"))));
     }
 
     public List<Sequence> sequences(Sql.Source source, String schema) throws SQLException {

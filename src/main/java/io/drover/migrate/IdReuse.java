@@ -32,6 +32,10 @@ final class IdReuse {
     private static final String TARGET = "the target";
     private static final String KEY_COLUMNS = "key columns";
     private static final String JOB = "job digest";
+
+    /** Before the digest of a job whose changes to most rows a run with --replace has accepted. */
+    private static final String ACCEPTED = "accepted ";
+
     private static final int FEWEST_ROWS_TO_JUDGE = 100;
     private static final String REMEDY = " Nothing was written, and \"drover verify\" names them. Give the newer rows"
             + " numbers that were never used, or pass --replace once to overwrite.";
@@ -98,9 +102,14 @@ final class IdReuse {
         return keyColumns().toString().equals(before.get(KEY_COLUMNS)) ? keyColumns() : List.of();
     }
 
-    /** Whether {@link #expectNoOverwrite} has anything to look for. An edited job may change any row. */
+    /** Whether {@link #expectNoOverwrite} has anything to look for. */
     boolean needsCheck() {
-        return isSuspected() || blueprint.digest().equals(before.get(JOB));
+        return isSuspected() || isWatched();
+    }
+
+    /** An edited job may change any row. */
+    private boolean isWatched() {
+        return blueprint.digest().equals(before.get(JOB));
     }
 
     private boolean isSuspected() {
@@ -147,7 +156,7 @@ final class IdReuse {
         } else if (overwritten * 2 > present && isSuspected()) {
             throw refusal(
                     "The rows of %s may have been replaced", changed(false).get(0), overwritten);
-        } else if (unlike * 2 > present && present > FEWEST_ROWS_TO_JUDGE) {
+        } else if (isWatched() && unlike * 2 > present && present > FEWEST_ROWS_TO_JUDGE) {
             throw new DroverException("Of the first " + present + " rows that the job has written before, " + unlike
                     + " would change in most columns, so their keys or ids may now belong to other rows." + REMEDY);
         }
@@ -165,8 +174,13 @@ final class IdReuse {
 
     /** The target's counter is taken as it stands, since a run brings the job's rows back under their ids. */
     void record(Connection connection) throws SQLException {
-        Map<String, String> memo =
-                new TreeMap<>(Map.of(KEY_COLUMNS, keyColumns().toString(), JOB, blueprint.digest()));
+        boolean isAccepted = blueprint.plan().spec().replacesOtherSources()
+                || (ACCEPTED + blueprint.digest()).equals(before.get(JOB));
+        Map<String, String> memo = new TreeMap<>(Map.of(
+                KEY_COLUMNS,
+                keyColumns().toString(),
+                JOB,
+                isAccepted ? ACCEPTED + blueprint.digest() : blueprint.digest()));
         now.forEach((label, numbering) -> memo.put(
                 label,
                 label.equals(TARGET)

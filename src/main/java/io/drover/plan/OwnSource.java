@@ -40,6 +40,8 @@ public final class OwnSource {
         boolean isKnownByName = share.isWholeTable() && spec.keepsExtraRows();
         String name = isKnownByName ? Names.lower(job.name()) : "";
         String rows = isKnownByName ? spec.pattern() : share.isWholeTable() ? spec.where() : null;
+        // Several jobs may read one table, each under its own condition.
+        boolean isOneOfSeveral = share.constants().isEmpty() && !condition.isEmpty();
         return new Source(
                 source.facts().database(),
                 serverOf(source),
@@ -47,7 +49,7 @@ public final class OwnSource {
                 isKnownByName || spec.query() != null ? "" : Planner.sourceLabel(source, from.name()),
                 extent,
                 Names.digest(Json.write(Arrays.asList(extent.name(), share.id(), name, rows)), 16),
-                name + share.constants(),
+                name + share.constants() + (isOneOfSeveral ? "\n" + Names.lower(job.name()) : ""),
                 condition);
     }
 

@@ -43,7 +43,8 @@ public final class TableSources {
      * @param addresses a digest of each URL by which it was reached, without secrets, the latest last
      * @param table the source table's label; empty if the rows may come from any table of the database
      * @param part a digest of what selects the job's rows
-     * @param slot tells this source's parts apart, and stays the same when a condition is edited
+     * @param slot tells this source's parts apart, and stays the same when a condition is edited. A second line names
+     *     a job whose record replaces that of the first line alone, as when the job has been given a condition.
      * @param condition the target's SQL for the job's rows; empty if there is none
      */
     public record Source(
@@ -104,7 +105,12 @@ public final class TableSources {
                 case APPENDED -> Memos.replace(connection, target.id(), memoName(), part, toJson());
                 case SOME, SHARE -> {
                     Updates.run(
-                            connection, FORGET + " AND (memo_name = ? OR purpose = ?)", target.id(), memoName(), part);
+                            connection,
+                            FORGET + " AND (memo_name IN (?, ?) OR purpose = ?)",
+                            target.id(),
+                            memoName(),
+                            memoName(slot.split("\n", -1)[0]),
+                            part);
                     insert(connection, target);
                 }
             }
@@ -133,7 +139,11 @@ public final class TableSources {
         }
 
         private String memoName() {
-            return MEMO + Names.digest(Json.write(List.of(database, table, slot)), 16);
+            return memoName(slot);
+        }
+
+        private String memoName(String ofSlot) {
+            return MEMO + Names.digest(Json.write(List.of(database, table, ofSlot)), 16);
         }
 
         private String toJson() {

@@ -91,10 +91,11 @@ public final class Flagging {
             pairing.checkBound(asked(wanted, it -> it.copies == 0), encoder);
             find(pairing.target(), wanted, it -> it.copies == 0, false);
         }
-        markForeign(wanted);
+        markForeign(wanted, false);
         Side graves = pairing.deadTarget().orElse(null);
         if (graves != null) {
             find(graves, wanted, it -> it.copies > 0 && it.stored == null, true);
+            markForeign(wanted, true);
         }
         List<Difference> differences = new ArrayList<>(wanted.size());
         @Nullable Object[] asChanged = pairing.mapper().template(Flag.CHANGED);
@@ -197,10 +198,10 @@ public final class Flagging {
                 });
     }
 
-    private void markForeign(Map<Identity, Wanted> wanted) throws SQLException {
-        Predicate<Wanted> isStored = it -> it.stored != null;
+    private void markForeign(Map<Identity, Wanted> wanted, boolean areDead) throws SQLException {
+        Predicate<Wanted> isStored = it -> it.stored != null && it.isDead == areDead;
         Side foreign = wanted.values().stream().anyMatch(isStored)
-                ? pairing.foreignTarget().orElse(null)
+                ? pairing.foreignTarget(areDead).orElse(null)
                 : null;
         if (foreign != null) {
             foreign.keysOnly()

@@ -13,8 +13,11 @@ import io.drover.table.DeleteLimit;
 import io.drover.table.RowCount;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
@@ -32,6 +35,7 @@ public final class OtherSources implements ForeignRows {
     private final TablePlan plan;
     private final Source own;
     private final Reader known;
+    private final Map<String, Boolean> isValid = new ConcurrentHashMap<>();
 
     /** For a job that holds the whole table, so that no source is added while it runs. */
     public OtherSources(JobRun job, TablePlan plan) {
@@ -58,11 +62,14 @@ public final class OtherSources implements ForeignRows {
 
     @Override
     public Optional<String> condition() throws SQLException {
-        List<String> conditions = (plan.spec().replacesOtherSources() ? List.<Source>of() : others())
-                .stream()
-                        .filter(it -> !it.condition().isEmpty() || it.extent().ownsItsRows())
-                        .map(it -> it.condition().isEmpty() ? ForeignRows.outside(own.condition()) : it.condition())
-                        .toList();
+        List<String> conditions = new ArrayList<>();
+        for (Source other : plan.spec().replacesOtherSources() ? List.<Source>of() : others()) {
+            if (hasCondition(other)) {
+                conditions.add(other.condition());
+            } else if (!other.condition().isEmpty() || other.extent().ownsItsRows()) {
+                conditions.add(ForeignRows.outside(own.condition()));
+            }
+        }
         return conditions.isEmpty()
                 ? Optional.empty()
                 : Optional.of(conditions.stream().collect(Collectors.joining(" OR ", "(", ")")));
@@ -76,7 +83,7 @@ public final class OtherSources implements ForeignRows {
         boolean isNew = plan.knownSources().stream().noneMatch(own::isSameAs);
         for (Source other : isNew || deletes > 0 ? others() : List.<Source>of()) {
             // An interrupted first run finds its own rows equal, so most of them differ only if they are another's.
-            boolean overlaps = other.condition().isEmpty()
+            boolean overlaps = !hasCondition(other)
                     ? isNew && !hasMoreThan(own.condition(), 2 * (changes + deletes) - 1)
                     : overlaps(other);
             if (overlaps) {
@@ -105,14 +112,23 @@ public final class OtherSources implements ForeignRows {
         }
     }
 
-    /** A condition that the table can no longer answer, as after a column was renamed, rules nothing out. */
-    private boolean overlaps(Source other) throws SQLException {
-        try {
-            return hasMoreThan(own.condition() + " AND " + other.condition(), 0);
-        } catch (SQLException e) {
-            target.rethrowIfTransient(e);
-            return true;
+    /** One that the table can no longer answer, as after a column was renamed, counts as none. */
+    private boolean hasCondition(Source other) throws SQLException {
+        String condition = other.condition();
+        if (!condition.isEmpty() && !isValid.containsKey(condition)) {
+            try {
+                hasMoreThan(condition + " AND 1 = 0", 0);
+                isValid.put(condition, true);
+            } catch (SQLException e) {
+                target.rethrowIfTransient(e);
+                isValid.put(condition, false);
+            }
         }
+        return isValid.getOrDefault(condition, false);
+    }
+
+    private boolean overlaps(Source other) throws SQLException {
+        return hasMoreThan(own.condition() + " AND " + other.condition(), 0);
     }
 
     private boolean hasMoreThan(String condition, long rows) throws SQLException {
@@ -123,7 +139,7 @@ public final class OtherSources implements ForeignRows {
     void forgetReplaced() throws SQLException {
         if (plan.spec().replacesOtherSources() && !own.condition().isEmpty()) {
             for (Source other : others()) {
-                if (!other.condition().isEmpty() && overlaps(other)) {
+                if (hasCondition(other) && overlaps(other)) {
                     target.run(connection -> other.forget(connection, state()));
                 }
             }

@@ -174,12 +174,13 @@ public final class Pairing {
         return target.within(destination.keying().live());
     }
 
-    /** Those of them that another source may have written, if there can be any. */
-    Optional<Side> foreignTarget() throws SQLException {
+    /** Those of them, or of the soft-deleted rows, that another source may have written, if there can be any. */
+    Optional<Side> foreignTarget(boolean areDead) throws SQLException {
         return foreignRows
                 .condition()
-                .map(sql -> target.within(Stream.concat(destination.keying().live().stream(), Stream.of(sql))
-                        .toList()));
+                .map(sql -> target.within(
+                        Stream.concat((areDead ? dead : destination.keying().live()).stream(), Stream.of(sql))
+                                .toList()));
     }
 
     /** The target's soft-deleted rows, if it can have any. */

@@ -233,8 +233,11 @@ class LiveDatabaseTest {
             assertThat(Drover.run("run", "--once", "--dir", folder).expect(1).toString())
                     .contains("would cascade to a live table");
             site.target.execute("CREATE PROCEDURE wipe() DELETE FROM child");
-            for (String statement :
-                    List.of("delete from parent", "call wipe()", "drop database " + site.target.name())) {
+            for (String statement : List.of(
+                    "delete from parent",
+                    "replace into parent values (1)",
+                    "call wipe()",
+                    "drop database " + site.target.name())) {
                 assertThat(runSql(dir, site.target.url(), statement).expect(1).toString())
                         .contains(REFUSAL);
             }
@@ -252,7 +255,10 @@ class LiveDatabaseTest {
     @Test
     void aStatementThatMayWriteALiveTableThroughAnotherObjectIsRefused(@TempDir Path dir) throws IOException {
         try (Site site = new Site(TestServer.MARIADB, TestServer.POSTGRES)) {
-            site.create("t");
+            site.create("t", "events");
+            site.target.execute(
+                    "CREATE TABLE events (id int PRIMARY KEY, v varchar(10)) PARTITION BY RANGE (id)",
+                    "CREATE TABLE low PARTITION OF events DEFAULT");
             site.start();
             site.cdc("cutover").expect(0);
             site.target.execute(
@@ -268,13 +274,24 @@ class LiveDatabaseTest {
                     "ALTER TABLE t INHERIT base");
 
             Map<String, String> causes = Map.of(
-                    "delete from seen", "the view seen",
-                    "select wipe()", "the function wipe",
-                    "delete from line", "line's trigger passes_on",
-                    "delete from batch", "line's trigger passes_on",
-                    "insert into ruled values (1)", "ruled's rule instead",
-                    "delete from base", "base's inheritance by t",
-                    "do $$ begin execute 'delete from ' || chr(116); end $$", "dynamic SQL");
+                    "delete from seen",
+                    "the view seen",
+                    "select wipe()",
+                    "the function wipe",
+                    "delete from line",
+                    "line's trigger passes_on",
+                    "delete from batch",
+                    "line's trigger passes_on",
+                    "insert into ruled values (1)",
+                    "ruled's rule instead",
+                    "delete from base",
+                    "base's inheritance by t",
+                    "do 'begin perform wipe(); end'",
+                    "dynamic SQL",
+                    "truncate low",
+                    "events has been live",
+                    "do $$ begin execute 'delete from ' || chr(116); end $$",
+                    "dynamic SQL");
             for (var refused : causes.entrySet()) {
                 assertThat(runSql(dir, site.target.url(), refused.getKey())
                                 .expect(1)
@@ -282,7 +299,7 @@ class LiveDatabaseTest {
                         .contains(refused.getValue(), REFUSAL);
             }
 
-            runSql(dir, site.target.url(), "insert into batch select id from seen")
+            runSql(dir, site.target.url(), "insert into batch select id from seen -- execute nightly")
                     .expect(0);
             assertThat(Site.count(site.target, "batch")).isEqualTo(3);
             site.assertInStep("t");

@@ -79,6 +79,42 @@ class SharedTableTest {
     }
 
     @Test
+    void eachOfTwoConditionsOfOneSourceIsKnown() {
+        createRegions();
+        site.source.execute("INSERT INTO t VALUES (3, 'mid', 1)");
+        Drover.project(dir, site.source, site.target, """
+                jobs:
+                  - {name: east, mode: sync, from: old, to: new, where: region = 'east'}
+                  - {name: mid, mode: sync, from: old, to: new, where: region = 'mid'}
+                  - {name: west, mode: sync, from: "%s", to: new, where: region = 'west'}
+                """.formatted(west.url()));
+        List.of("east", "mid", "west").forEach(job -> run(job).expect(0));
+
+        west.execute("INSERT INTO t VALUES (1, 'west', 2), (3, 'west', 2)");
+        run("west").expect(3);
+
+        assertThat(rows()).containsExactly("1|east|1", "2|east|1", "3|mid|1", "11|west|1");
+    }
+
+    @Test
+    void aSoftDeletedRowStaysItsSourcesAndTheConditionsColumnMayBeRenamed() {
+        createRegions();
+        site.target.execute("ALTER TABLE t ADD gone int");
+        String keys = "mode: sync, deletes: soft, deleted_column: gone, where: %s = '%s'";
+        configure(keys.formatted("region", "east"), keys.formatted("region", "west"));
+        List.of("east", "west").forEach(job -> run(job).expect(0));
+
+        List.of(site.source, west, site.target).forEach(it -> it.execute("ALTER TABLE t RENAME COLUMN region TO area"));
+        configure(keys.formatted("area", "east"), keys.formatted("area", "west"));
+        site.source.execute("DELETE FROM t WHERE id = 1");
+        run("east").expect(0);
+        west.execute("INSERT INTO t VALUES (1, 'west', 2)");
+        run("west").expect(3);
+
+        assertThat(rows()).containsExactly("1|east|1|1", "2|east|1|0", "11|west|1|0");
+    }
+
+    @Test
     void aConditionThatComesToSelectAnotherSourcesRowsNeedsReplace() {
         createRegions();
         configure("mode: sync, where: id < 10", "mode: sync, where: id > 10");

@@ -129,6 +129,21 @@ class SourceApplicationTest {
         }
     }
 
+    @Test
+    void anUninstallWithoutItsRegistryFindsTheTriggersOnOtherTables() throws SQLException {
+        try (Site site = new Site(TestServer.MARIADB)) {
+            site.create("parent");
+            site.source.execute("CREATE TABLE child (id int PRIMARY KEY REFERENCES parent (id) ON DELETE CASCADE)");
+            site.cdc("install").expect(0);
+            site.source.execute("DROP TABLE drover_capture");
+
+            site.cdc("uninstall").expect(0);
+
+            assertThat(site.triggers()).isEmpty();
+            assertThat(Site.tables(site.source)).containsExactly("child", "parent");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB", "MYSQL"})
     void aDumpRestoresUnderAnotherNameAndTouchesNothingElse(TestServer server, @TempDir Path dir) throws Exception {

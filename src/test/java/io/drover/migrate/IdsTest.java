@@ -225,6 +225,10 @@ class IdsTest extends Folder {
 
         drover("run", "--once", "--replace").expect(0);
         assertThat(target.rows("SELECT DISTINCT b, c FROM t")).containsExactly("second|second");
+        for (String value : List.of("third", "fourth")) {
+            source.execute("UPDATE t SET b = '%s', c = '%<s'".formatted(value));
+            run(0);
+        }
     }
 
     @ParameterizedTest

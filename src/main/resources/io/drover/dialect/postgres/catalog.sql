@@ -295,6 +295,12 @@ FULL JOIN (
 ) AS usual USING (seqrelid, classid, objid)
 WHERE actual.seqrelid IS NULL OR usual.seqrelid IS NULL
 
+-- name: partitions
+SELECT p.relname AS partition_name, tn.nspname AS schema_name, t.relname AS table_name
+FROM pg_class p JOIN pg_namespace n ON n.oid = p.relnamespace
+JOIN pg_class t ON t.oid = pg_partition_root(p.oid) JOIN pg_namespace tn ON tn.oid = t.relnamespace
+WHERE n.nspname = :schema AND p.relispartition AND p.relkind IN ('r', 'p', 'f')
+
 -- name: others
 SELECT kind || ' ' || name AS description
 FROM (
